@@ -1,0 +1,1 @@
+"""The authoring API, draws, and the loading of problems."""

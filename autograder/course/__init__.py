@@ -1,0 +1,1 @@
+"""Assignments, issuing, rosters, intake, the store, policies and statistics."""

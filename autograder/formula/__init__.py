@@ -1,0 +1,1 @@
+"""Reads typed mathematics and decides equivalence."""

@@ -1,0 +1,1 @@
+"""Turns a student's values and a key into a result."""

@@ -1,0 +1,1 @@
+"""Papers, keys, results and the one encoding of values."""

@@ -1,0 +1,35 @@
+"""A case, which is a script of calls, and how one is played on a function or class."""
+
+from collections.abc import Callable
+from typing import Any
+
+import msgspec
+
+from autograder.records.values import Items, Source, decode
+
+
+class Step(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A call of a method on what the first call returned, or with no `args` an attribute read."""
+
+    name: str
+    args: Items | None = None
+    observed: bool = True
+
+
+class Case(msgspec.Struct, frozen=True, omit_defaults=True):
+    """One use of a student's function or class.
+
+    With steps, its result is the list of what the observed steps gave. With `repeat`, it is the
+    list of that many results, between which random generators run on.
+    """
+
+    args: Items
+    steps: tuple[Step, ...] = ()
+    repeat: int = 0
+
+
+def load_source(source: Source) -> Callable[..., Any]:
+    """Run an author's public source. Never call this on what a student's process sent."""
+    namespace = decode(source.bindings, load_source)
+    exec(compile(source.text, f"<{source.name}>", "exec"), namespace)
+    return namespace[source.name]  # type: ignore[no-any-return]

@@ -1,0 +1,71 @@
+"""What running a submission gave: plain data, from a process that is not trusted."""
+
+from typing import Literal
+
+import msgspec
+
+from autograder.records.values import Data
+
+
+class Line(msgspec.Struct, frozen=True):
+    """A line of the student's own code. In a notebook, `file` names the cell too."""
+
+    file: str
+    number: int
+    text: str
+
+
+class Fault(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Why a statement or a call gave no value. `message` is a sentence for the student.
+
+    kinds: "raised", "syntax", "exited" (or crashed the interpreter), "limit" (time, memory, size
+    of a result), "refused" (by the sandbox), "package" (`package` is not installed), "signature"
+    (the arguments do not fit the parameters), and "grader" (no fault of the student's).
+    """
+
+    kind: Literal[
+        "raised", "syntax", "exited", "limit", "refused", "package", "signature", "grader"
+    ]
+    message: str
+    line: Line | None = None
+    package: str = ""
+
+
+class Call(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """The outcome of one case: a value, or a fault."""
+
+    value: Data = None
+    fault: Fault | None = None
+    changed_arguments: bool = False
+    printed: bool = False
+
+
+class FunctionRun(msgspec.Struct, frozen=True):
+    """A function's calls, in the order of its cases.
+
+    A fault of kind "limit" or "exited" is the last call: later cases are not tried. With `fault`
+    set, the name exists in the file but could not be defined, and there are no calls.
+    """
+
+    calls: list[Call] = []
+    line: Line | None = None
+    fault: Fault | None = None
+
+
+class Answer(msgspec.Struct, frozen=True):
+    """A variable's final value and the line that set it, or why it has none."""
+
+    value: Data = None
+    line: Line | None = None
+    fault: Fault | None = None
+
+
+class Run(msgspec.Struct, frozen=True):
+    """Names that the file never defines are absent from `answers` and `functions`."""
+
+    answers: dict[str, Answer] = {}
+    functions: dict[str, FunctionRun] = {}
+    skipped: list[Fault] = []
+    """Top-level statements that were left out."""
+    names: list[str] = []
+    """Every top-level name that the student defined, for near misses."""

@@ -1,0 +1,1 @@
+"""Loads and calls student code, in a sandbox."""

@@ -1,0 +1,1 @@
+"""Checks a student's own module against a paper."""

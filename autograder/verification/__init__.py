@@ -1,0 +1,1 @@
+"""Proves a problem right and fair, through the real marker."""
