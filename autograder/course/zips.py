@@ -1,0 +1,17 @@
+"""Write a zip whose bytes depend on its contents alone."""
+
+import io
+import zipfile
+from collections.abc import Iterable
+
+
+def zip_bytes(files: Iterable[tuple[str, bytes]]) -> bytes:
+    """Return a zip of (POSIX name, content) pairs, in their order and with no clock in it."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in files:
+            entry = zipfile.ZipInfo(name)
+            entry.create_system = 3
+            entry.external_attr = 0o100644 << 16
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
