@@ -20,7 +20,7 @@ MAX_DEPTH = 50
 _PLAIN_KINDS = "biufc"
 
 
-class _Tagged(msgspec.Struct, array_like=True, frozen=True, gc=False):
+class _Tagged(msgspec.Struct, array_like=True, frozen=True, gc=False, tag_field="tag"):
     pass
 
 

@@ -1,0 +1,258 @@
+"""Marks a function part from the values that its calls gave."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from autograder.marking.compare import difference, flat, leaves
+from autograder.marking.diagnosis import Observation, diagnose
+from autograder.marking.display import clip, show_case, show_value
+from autograder.marking.properties import Unmet
+from autograder.marking.verdict import fingerprint, grader_fault, known_mistake, make_mark
+from autograder.records.cases import load_source
+from autograder.records.key import Mistake, TaskKey
+from autograder.records.paper import Ask, Task
+from autograder.records.result import Failure, Mark, Outcome
+from autograder.records.run import Call, Fault, FunctionRun
+from autograder.records.values import Data, MalformedValue, Opaque, decode
+
+_CHANGED = "It changes its arguments. Work on a copy, so that the caller's data stays as it was."
+_NOT_TRIED = Call(fault=Fault("limit", "This case was not reached."))
+
+
+class JudgeFailed(Exception):
+    """The author's judge raised something other than a verdict."""
+
+
+def _plain(data: Data) -> Any:
+    try:
+        return decode(data)
+    except MalformedValue:
+        return Opaque("unknown")
+
+
+class FunctionMarker:
+    """Marks one function for a whole class, so that the key is decoded only once."""
+
+    def __init__(self, task: Task, key: TaskKey, packages_listed: bool = False) -> None:
+        self.task, self.key, self.trials = task, key, key.trials
+        self.packages_listed = packages_listed
+        self._shown: dict[int, tuple[str, str]] = {}
+
+    @cached_property
+    def _expected(self) -> list[Any]:
+        return [decode(trial.expected) for trial in self.trials]
+
+    @cached_property
+    def _arguments(self) -> list[tuple[Any, ...]]:
+        return [decode(trial.case.args) for trial in self.trials]
+
+    @cached_property
+    def _smallest_first(self) -> list[int]:
+        def size(index: int) -> tuple[int, bool]:
+            trial = self.trials[index]
+            steps = [decode(step.args) for step in trial.case.steps]
+            inputs = leaves([self._arguments[index], steps])
+            return sum(leaf.size for leaf in inputs), not trial.public
+
+        return sorted(range(len(self.trials)), key=size)
+
+    @cached_property
+    def _judge(self) -> Callable[..., Any] | None:
+        return load_source(self.task.judge) if self.task.judge else None
+
+    def objection(self, index: int, value: Data) -> str:
+        """Say what is wrong with a result for one trial, or return ""."""
+        trial = self.trials[index]
+        if self._judge is None:
+            if value == trial.expected:
+                return ""
+            return difference(_plain(value), self._expected[index], self.task.rtol, trial.atol)
+        got, expected = _plain(value), self._expected[index]
+        if not self.task.any_shape and (found := difference(got, expected, 0, 0, values=False)):
+            return found
+        if np.isfinite(flat(expected)).all() and not np.isfinite(flat(got)).all():
+            return "it holds NaN or infinity"
+        try:
+            with np.errstate(all="ignore"):
+                typed = got if self.task.any_shape else _typed_like(got, expected)
+                verdict = self._judge(typed, *decode(trial.case.args, load_source))
+        except Unmet as unmet:
+            return str(unmet) or "it lacks the property that was asked for"
+        except Exception as error:
+            raise JudgeFailed(f"The judge raised {type(error).__name__}: {error}") from error
+        if verdict is None or verdict:
+            return ""
+        return "it lacks the property that was asked for"
+
+    def mark(self, problem: str, ask: Ask, run: FunctionRun) -> Mark:
+        if self.key.fault or not self.trials:
+            return grader_fault(problem, ask, self.key.fault or "The function has no cases.")
+        if run.fault is not None:
+            return self._faulted(problem, ask, run.fault, [run.fault], Fraction(0))
+        count = len(self.trials)
+        calls = [*run.calls[:count], *[_NOT_TRIED] * (count - len(run.calls))]
+        try:
+            failed = {
+                index: objection
+                for index, call in enumerate(calls)
+                if (objection := "raised" if call.fault else self.objection(index, call.value))
+            }
+        except JudgeFailed as error:
+            return grader_fault(problem, ask, str(error))
+        changed = any(call.changed_arguments for call in calls)
+        notes = (_CHANGED,) if changed else ()
+        if changed and self.task.rules.no_mutation:
+            says = f"{_CHANGED} This question forbids changing them."
+            return make_mark(problem, ask, "wrong", says=says, line=run.line, behaviour="changes")
+        if not failed:
+            return make_mark(problem, ask, "correct", notes=notes)
+        return self._explain(problem, ask, run, calls, failed, notes)
+
+    def _explain(
+        self,
+        problem: str,
+        ask: Ask,
+        run: FunctionRun,
+        calls: list[Call],
+        failed: dict[int, str],
+        notes: tuple[str, ...],
+    ) -> Mark:
+        faults = [calls[index].fault for index in failed if calls[index] is not _NOT_TRIED]
+        if not faults:
+            return grader_fault(problem, ask, "Some cases were never run.")
+        if len(failed) == len(calls) and all(map(_is_unwritten, faults)):
+            return make_mark(problem, ask, "missing", says="It is not written yet.", line=run.line)
+        index = self._case_to_show(calls, failed)
+        call = calls[index]
+        share, lost_groups = self._share(failed)
+        details: dict[str, Any] = {
+            "failure": self._failure(ask.name, index, call),
+            "notes": (*notes, *lost_groups),
+            "behaviour": _behaviour(calls),
+        }
+        if matches := [known for known in self.key.mistakes if self._matches(known, calls)]:
+            return known_mistake(problem, ask, matches, share, line=run.line, **details)
+        pattern = "" if _NOT_TRIED in calls else diagnose(self._observe(calls, failed))
+        if call.fault is not None:
+            details["notes"] += (pattern,) if pattern else ()
+            fault = Fault(call.fault.kind, call.fault.message, call.fault.line or run.line)
+            return self._faulted(problem, ask, fault, faults, share, **details)
+        found = failed[index].rstrip(".")
+        summary = f"It fails {len(failed)} of {len(calls)} cases. On the one below, {found}."
+        if self._judge and found[:1].isupper():
+            summary = f"It fails {len(failed)} of {len(calls)} cases. {found}."
+        says = f"{pattern} {summary}".strip()
+        return make_mark(problem, ask, "wrong", share, says=says, line=run.line, **details)
+
+    def _case_to_show(self, calls: list[Call], failed: dict[int, str]) -> int:
+        """A case that ended the run, since it cost the later ones; otherwise the smallest."""
+        tried = [i for i in self._smallest_first if i in failed and calls[i] is not _NOT_TRIED]
+        ended = (i for i in tried if (f := calls[i].fault) and f.kind in ("limit", "exited"))
+        return next(ended, tried[0])
+
+    def _faulted(
+        self,
+        problem: str,
+        ask: Ask,
+        fault: Fault,
+        faults: list[Any],
+        share: Fraction,
+        **details: Any,
+    ) -> Mark:
+        if cause := next((each for each in faults if each and each.kind == "grader"), None):
+            return grader_fault(problem, ask, cause.message)
+        outcome: Outcome = "limit" if fault.kind == "limit" else "crashed"
+        if not self.packages_listed and all(each and each.kind == "package" for each in faults):
+            outcome = "held"
+            details["staff"] = (
+                f"It needs the package {faults[0].package}, which is not installed. Install it, "
+                "or list the allowed `packages` in the assignment file, and grade again."
+            )
+        return make_mark(
+            problem, ask, outcome, share, says=clip(fault.message), line=fault.line, **details
+        )
+
+    def _share(self, failed: dict[int, str]) -> tuple[Fraction, list[str]]:
+        groups = self.task.groups
+        lost = {self.trials[index].group for index in failed}
+        whole = sum(group.weight for group in groups)
+        if not whole:
+            return Fraction(0), []
+        kept = sum(group.weight for number, group in enumerate(groups) if number not in lost)
+        names = ", ".join(groups[number].name for number in sorted(lost))
+        return Fraction(kept) / Fraction(whole), [f"Groups of cases that failed: {names}."]
+
+    def _matches(self, mistake: Mistake, calls: list[Call]) -> bool:
+        """A case on which the mistake itself raises is stored as Opaque, and must raise too."""
+        return _NOT_TRIED not in calls and all(
+            isinstance(value, Opaque)
+            if call.fault
+            else not difference(_plain(call.value), decode(value), self.task.rtol, trial.atol)
+            for call, value, trial in zip(calls, mistake.values, self.trials, strict=True)
+        )
+
+    def _observe(self, calls: list[Call], failed: dict[int, str]) -> list[Observation]:
+        return [
+            Observation(
+                self._arguments[index],
+                _plain(call.value),
+                self._expected[index],
+                self.task.rtol,
+                trial.atol,
+                trial.public,
+                passed=index not in failed,
+                returned=call.fault is None,
+            )
+            for index, (call, trial) in enumerate(zip(calls, self.trials, strict=True))
+        ]
+
+    def _failure(self, name: str, index: int, call: Call) -> Failure:
+        if index not in self._shown:
+            expected = show_value(self._expected[index])
+            self._shown[index] = (
+                show_case(name, self.task.parameters, self.trials[index].case),
+                f"{expected}\n# or any other result with the property" if self._judge else expected,
+            )
+        shown, expected = self._shown[index]
+        return Failure(shown, "" if call.fault else show_value(_plain(call.value)), expected)
+
+
+def _typed_like(got: Any, expected: Any) -> Any:
+    """Hand a judge arrays where the reference has arrays, whichever the student returned."""
+    if isinstance(expected, list | tuple):
+        return type(expected)(_typed_like(*pair) for pair in zip(got, expected, strict=True))
+    if isinstance(expected, dict):
+        return {key: _typed_like(got[key], item) for key, item in expected.items()}
+    if not (model := leaves(expected)):
+        return got
+    array = np.asarray(got).reshape(model[0].shape)
+    array = array.astype(float) if array.dtype == object else array
+    if model[0].dtype.kind in "iu" and array.dtype.kind == "f" and (array == array.round()).all():
+        array = array.astype(int)
+    return array[()]
+
+
+def _is_unwritten(fault: Fault | None) -> bool:
+    return fault is not None and fault.kind == "raised" and "NotImplementedError" in fault.message
+
+
+def _behaviour(calls: list[Call]) -> str:
+    """Results are rounded to single precision, so that the order of a sum makes no new group."""
+
+    def summary(call: Call) -> bytes:
+        if call.fault:
+            return call.fault.message.partition(":")[0].encode()
+        value = _plain(call.value)
+        parts = [repr(leaf.shape).encode() + _rounded(leaf) for leaf in leaves(value)]
+        return b"".join(parts) or show_value(value).encode()
+
+    with np.errstate(all="ignore"):
+        return fingerprint(b"|".join(map(summary, calls)))
+
+
+def _rounded(array: np.ndarray[Any, Any]) -> bytes:
+    return (array.astype(np.complex64) + np.float32(0)).tobytes()

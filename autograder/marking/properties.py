@@ -1,0 +1,58 @@
+"""What an author's judge calls to test an answer that is not unique, or is random."""
+
+import math
+from collections.abc import Callable
+from contextvars import ContextVar
+from typing import Any
+
+import numpy as np
+
+FALSE_ALARM = 1e-10
+"""The most that one statistical test's chance of failing a right answer can be."""
+MAX_STATISTICAL_TESTS = 9_999
+"""Per part, so that the chances add up to less than one in a million."""
+
+statistical_tests: ContextVar[int] = ContextVar("statistical_tests", default=0)
+
+
+class Unmet(Exception):
+    """The answer lacks a property. The message is for the student."""
+
+
+def expect(condition: Any, otherwise: str) -> None:
+    """Fail the answer, telling the student `otherwise`, unless the condition holds."""
+    if not condition:
+        raise Unmet(otherwise)
+
+
+def expect_close(got: Any, wanted: Any, otherwise: str, tolerance: float = 1e-7) -> None:
+    """Expect equal values, to within `tolerance` of the largest entry (of 1, if `wanted` is 0).
+
+    Takes numbers, numpy arrays and sympy matrices. Only a single number is broadcast.
+    """
+    mine, theirs = (np.squeeze(np.array(side, dtype=complex)) for side in (got, wanted))
+    expect(theirs.ndim == 0 or mine.shape == theirs.shape, otherwise)
+    scale = np.abs(theirs).max(initial=0) or 1.0
+    expect((np.abs(mine - theirs) <= tolerance * scale).all(), otherwise)
+
+
+def expect_frequency(events: Any, probability: float, otherwise: str) -> None:
+    """Expect independent true-or-false events to be true with this probability."""
+    events = np.asarray(events, dtype=bool)
+    expect(abs(events.mean() - probability) <= _margin(events.size), otherwise)
+
+
+def expect_distribution(samples: Any, cdf: Callable[[float], float], otherwise: str) -> None:
+    """Expect independent numbers to have this cdf, discrete or continuous."""
+    ordered = np.sort(np.asarray(samples, dtype=float), axis=None)
+    # Looking at fewer points can only lower the largest gap, so the bound still holds.
+    points = np.unique(ordered[:: max(1, ordered.size // 200)])
+    seen = np.searchsorted(ordered, points, side="right") / ordered.size
+    gap = np.abs(seen - [cdf(point) for point in points]).max()
+    expect(gap <= _margin(ordered.size), otherwise)
+
+
+def _margin(count: int) -> float:
+    """Hoeffding's inequality and Dvoretzky-Kiefer-Wolfowitz's give the same bound."""
+    statistical_tests.set(statistical_tests.get() + 1)
+    return math.sqrt(math.log(2 / FALSE_ALARM) / (2 * count))

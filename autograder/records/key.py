@@ -1,0 +1,56 @@
+"""A Key: the private side of one variant."""
+
+from decimal import Decimal
+
+from autograder.formula.spec import Stage
+from autograder.records.paper import Record, Trial
+from autograder.records.values import Data
+
+
+class Mistake(Record):
+    """A known mistake and what it gives: an answer, or for a function one result per trial."""
+
+    name: str
+    says: str
+    credit: Decimal
+    values: tuple[Data, ...]
+    shown: str = ""
+
+
+class PartKey(Record):
+    """The key of a written part.
+
+    `answer` encodes, by kind: a Fraction (50 digits of an irrational number); a list, or list of
+    rows, of them; a tuple of sizes as text, or "undefined"; a list of letters; a formula's text.
+    `shown` is the same for people, in Markdown. For a manual part it is the rubric.
+    """
+
+    answer: Data
+    shown: str
+    mistakes: tuple[Mistake, ...] = ()
+    needs: tuple[str, ...] = ()
+    """The earlier parts that this one follows from."""
+    judged: bool = False
+    options: tuple[Data, ...] = ()
+    """What each option of a choice stands for."""
+    stages: tuple[Stage, ...] = ()
+
+
+class QuestionKey(Record):
+    givens: dict[str, Data]
+    parts: dict[str, PartKey]
+    explanation: str = ""
+
+
+class TaskKey(Record):
+    trials: list[Trial]
+    mistakes: tuple[Mistake, ...] = ()
+    fault: str = ""
+    """Why there are no trials: the generator or the reference failed."""
+
+
+class Key(Record):
+    """`questions` are by problem id, and `tasks` by name in the student's module."""
+
+    questions: dict[str, QuestionKey]
+    tasks: dict[str, TaskKey]

@@ -1,0 +1,124 @@
+"""A Paper: all that a student may see of one variant. It has no field for a secret.
+
+Text is Markdown with LaTeX between dollar signs.
+"""
+
+from datetime import datetime
+from decimal import Decimal
+from typing import Literal
+
+import msgspec
+
+from autograder.formula.spec import Form
+from autograder.records.cases import Case
+from autograder.records.rules import Rules
+from autograder.records.values import Data, Source
+
+Kind = Literal[
+    "number", "matrix", "shape", "choice", "set", "formula", "derivation", "function", "manual"
+]
+LETTERS = "abcdefghijklmnopqrstuvwxyz"
+
+
+class Record(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    pass
+
+
+class Ask(Record):
+    """One part, as it is asked. `name` is in the student's module, `part` in the problem."""
+
+    name: str
+    part: str
+    kind: Kind
+    prompt: str
+    points: Decimal
+    digits: int | None = None
+    """Significant figures, or None for an exact answer."""
+    vector: bool = False
+    options: tuple[str, ...] = ()
+    several: bool = False
+    symbols: dict[str, str] = {}
+    up_to: Literal["constant", "factor"] | None = None
+    variables: tuple[str, ...] = ()
+    form: Form = Form()
+    unknown: str = ""
+
+
+class Figure(Record):
+    svg: str
+    alt: str
+
+
+class Question(Record):
+    problem: str
+    title: str
+    statement: str
+    asks: list[Ask]
+    figures: tuple[Figure, ...] = ()
+    number: int = 1
+
+    @property
+    def points(self) -> Decimal:
+        return sum((ask.points for ask in self.asks), Decimal(0))
+
+
+class Trial(Record):
+    """A case with what it should give."""
+
+    case: Case
+    expected: Data
+    atol: float = 0.0
+    group: int = 0
+    public: bool = False
+
+
+class Group(Record):
+    """Cases that earn `weight` parts of a function's points together."""
+
+    name: str
+    weight: Decimal
+
+
+class Task(Record):
+    """The public side of a function part, which is the same in every variant."""
+
+    stub: str
+    parameters: tuple[str, ...]
+    trials: list[Trial]
+    rtol: float = 1e-6
+    groups: tuple[Group, ...] = ()
+    judge: Source | None = None
+    any_shape: bool = False
+    random: bool = False
+    rules: Rules = Rules()
+
+
+class Cover(Record):
+    """What an assignment says apart from its problems."""
+
+    assignment: str
+    title: str
+    file: str
+    instructions: str = ""
+    due: datetime | None = None
+    time_limit: float = 5.0
+    memory_limit: int = 2048
+    packages: tuple[str, ...] | None = None
+    data: tuple[str, ...] = ()
+
+
+class Paper(Record):
+    """`variant` is empty where nothing was drawn. `tasks` are by name in the student's module."""
+
+    cover: Cover
+    variant: str
+    questions: list[Question]
+    tasks: dict[str, Task]
+
+    @property
+    def asks(self) -> list[Ask]:
+        return [ask for question in self.questions for ask in question.asks]
+
+    @property
+    def points(self) -> Decimal:
+        return sum((question.points for question in self.questions), Decimal(0))

@@ -1,0 +1,109 @@
+"""A Result: one submission's marks. Renderers show it, and decide nothing."""
+
+from decimal import Decimal
+from typing import Literal
+
+from autograder.records.paper import Record
+from autograder.records.run import Line
+
+RESULT_FORMAT = 1
+
+Outcome = Literal[
+    "correct",
+    "carried",
+    "mistake",
+    "wrong",
+    "unreadable",
+    "missing",
+    "crashed",
+    "limit",
+    "held",
+    "fault",
+]
+OUTCOME_LABELS: dict[Outcome, str] = {
+    "correct": "Correct",
+    "carried": "Right, given your earlier answer",
+    "mistake": "Known mistake",
+    "wrong": "Wrong",
+    "unreadable": "Unreadable",
+    "missing": "Not answered",
+    "crashed": "Crashed",
+    "limit": "Over a limit",
+    "held": "Held for staff",
+    "fault": "Grader fault",
+}
+
+
+class Failure(Record):
+    """The smallest case that a function failed, as text."""
+
+    call: str
+    got: str
+    expected: str
+
+
+class Mark(Record):
+    """One part's mark. `points` is None while it is held or the grader is at fault."""
+
+    name: str
+    problem: str
+    part: str
+    outcome: Outcome
+    points: Decimal | None
+    max: Decimal
+    typed: str = ""
+    readings: tuple[str, ...] = ()
+    """The answer as it was read, in LaTeX: each reading, or each line of a derivation."""
+    says: str = ""
+    """Plain text for the student, which does not give the key away."""
+    hint: str = ""
+    """Plain text that does give the key away."""
+    staff: str = ""
+    """For staff alone: why the mark is empty."""
+    mistake: str = ""
+    advice: str = ""
+    """The author's words on that mistake, in Markdown."""
+    failure: Failure | None = None
+    line: Line | None = None
+    notes: tuple[str, ...] = ()
+    behaviour: str = ""
+    """Equal for wrong answers to one part that behave alike."""
+    comment: str = ""
+    """A person's words to the student."""
+    overridden: bool = False
+
+
+class Notice(Record):
+    """Something to mend that belongs to no one part."""
+
+    message: str
+    line: Line | None = None
+
+
+class Result(Record, omit_defaults=False):
+    assignment: str
+    student: str
+    variant: str
+    marks: list[Mark]
+    notices: tuple[Notice, ...] = ()
+    sandboxed: bool = True
+    format: int = RESULT_FORMAT
+
+    @property
+    def earned(self) -> Decimal:
+        """The points so far, held marks aside."""
+        return sum((mark.points or 0 for mark in self.marks), Decimal(0))
+
+    @property
+    def total(self) -> Decimal | None:
+        """The total, or None while any mark is empty."""
+        return None if any(mark.points is None for mark in self.marks) else self.earned
+
+    @property
+    def max(self) -> Decimal:
+        return sum((mark.max for mark in self.marks), Decimal(0))
+
+
+def show_points(points: Decimal | None) -> str:
+    """Write 2.50 as 2.5 and 10 as 10; an empty mark stays empty."""
+    return "" if points is None else f"{points.normalize():f}"
