@@ -1,0 +1,23 @@
+"""A course's grading policy: course.toml, and the exact arithmetic from attempts to a grade."""
+
+from autograder.course.policy.attempts import counted_attempt, counted_attempts, window_open
+from autograder.course.policy.coursefile import read_course
+from autograder.course.policy.outside import with_sheets
+from autograder.course.policy.records import Assignment, Attempt, Counted, Statement, StudentWork
+from autograder.course.policy.rules import Course
+from autograder.course.policy.statements import gradebook
+
+__all__ = [
+    "Assignment",
+    "Attempt",
+    "Counted",
+    "Course",
+    "Statement",
+    "StudentWork",
+    "counted_attempt",
+    "counted_attempts",
+    "gradebook",
+    "read_course",
+    "window_open",
+    "with_sheets",
+]
