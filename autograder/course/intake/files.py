@@ -1,0 +1,173 @@
+"""List and read the files of a folder or a zip, without following links or extracting."""
+
+import contextlib
+import io
+import os
+import re
+import stat
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+import msgspec
+
+from autograder.errors import InputError
+
+MAX_DOWNLOAD_FILES = 500_000
+MAX_FILES = 2_000  # this and the next two hold for one attempt
+MAX_BYTES = 100_000_000
+MAX_ZIP_DEPTH = 3
+
+CLUTTER = "left by an editor, a tool or the operating system"
+LINK = "a symbolic link, which is never followed; put the file itself there"
+_CLUTTER = re.compile(
+    r"(?:^|/)(?:\.[^/]*|__MACOSX|__pycache__|venv|site-packages|node_modules|Thumbs\.db"
+    r"|desktop\.ini)(?:/|$)"
+)
+_ESCAPES = re.compile(r"^/|^[A-Za-z]:/|(?:^|/)\.\.(?:/|$)|[\x00-\x1f]")
+_DAMAGE = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error)
+
+
+class Unusable(InputError):
+    """A file that cannot be read, or is past a limit."""
+
+
+class File(msgspec.Struct, frozen=True):
+    """Where some bytes are: a file on disk, then the position in each zip on the way in."""
+
+    path: str  # within the download, as the ledger shows it
+    disk: str
+    members: tuple[int, ...] = ()
+    size: int = 0
+    skip: str = ""  # why it is never read
+
+
+def list_download(source: str) -> list[File]:
+    """List a folder or a zip. A folder of clutter, such as .git, is one entry ending in "/"."""
+    if not os.path.exists(source):
+        raise InputError(f"{source} does not exist. Give the LMS's zip or a folder of submissions.")
+    source = os.path.realpath(source)
+    try:
+        found = _walk(source) if os.path.isdir(source) else _members(_download(source), source)
+        files = [file for _, file in zip(range(MAX_DOWNLOAD_FILES + 1), found, strict=False)]
+    except _DAMAGE as error:
+        raise InputError(
+            f"{source} is not a readable folder or zip ({error}). Download it again, or put "
+            "the submissions in a folder and give that."
+        ) from error
+    if len(files) > MAX_DOWNLOAD_FILES:
+        raise InputError(f"{source} has over {MAX_DOWNLOAD_FILES:,} files. Grade it in parts.")
+    return sorted(files, key=lambda file: file.path)
+
+
+def _walk(root: str) -> Iterator[File]:
+    folders = [(root, "")]
+    while folders:
+        folder, prefix = folders.pop()
+        try:
+            entries = list(os.scandir(folder))
+        except OSError as error:
+            if not prefix:
+                raise
+            yield File(prefix, folder, skip=f"a folder that cannot be read ({error.strerror})")
+            continue
+        for entry in entries:
+            path = prefix + os.fsencode(entry.name).decode(errors="replace")
+            is_folder = entry.is_dir(follow_symlinks=False)
+            if _CLUTTER.match(entry.name):
+                yield File(path + "/" * is_folder, entry.path, skip=CLUTTER)
+            elif is_folder:
+                folders.append((entry.path, f"{path}/"))
+            elif entry.is_file(follow_symlinks=False):
+                yield File(path, entry.path, size=entry.stat(follow_symlinks=False).st_size)
+            else:
+                yield File(path, entry.path, skip=LINK if entry.is_symlink() else "not a file")
+
+
+def _members(
+    archive: zipfile.ZipFile, disk: str, within: tuple[int, ...] = (), prefix: str = ""
+) -> Iterator[File]:
+    clutter = set()
+    for position, entry in enumerate(archive.infolist()):
+        name, skip = _name(entry), ""
+        if name.endswith("/") or not name:
+            continue
+        if _ESCAPES.search(name) or any(len(part.encode()) > 255 for part in name.split("/")):
+            skip = "its name is unsafe or points outside its folder"
+        elif found := _CLUTTER.search(name):
+            name, skip = name[: found.end()], CLUTTER
+            if name in clutter:
+                continue
+            clutter.add(name)
+        elif stat.S_ISLNK(entry.external_attr >> 16):
+            skip = LINK
+        yield File(prefix + name, disk, (*within, position), entry.file_size, skip)
+
+
+def _name(entry: zipfile.ZipInfo) -> str:
+    name = entry.filename
+    if not entry.flag_bits & 0x800:
+        # macOS and Info-ZIP write UTF-8 names without the flag that says so.
+        with contextlib.suppress(UnicodeError):
+            name = name.encode("cp437").decode()
+    return re.sub(r"(?<![^/])\./|(?<=/)/", "", name.replace("\\", "/"))
+
+
+def _download(disk: str) -> zipfile.ZipFile:
+    status = os.stat(disk)
+    return _kept_open(disk, status.st_mtime_ns, status.st_size, os.getpid())
+
+
+@lru_cache(maxsize=2)
+def _kept_open(disk: str, *_version: int) -> zipfile.ZipFile:
+    """Reading a class's index once per student would be quadratic. Forks share no handle."""
+    return zipfile.ZipFile(disk)
+
+
+class Reader:
+    """Reads one attempt's files, opening each zip among them once."""
+
+    def __init__(self) -> None:
+        self._zips: dict[tuple[str, tuple[int, ...]], zipfile.ZipFile] = {}
+
+    def read(self, file: File) -> bytes:
+        if file.size > MAX_BYTES:
+            raise Unusable(f"{file.path} is past the limit of {MAX_BYTES // 10**6} MB")
+        try:
+            if file.members:
+                return self._member(file.disk, file.members)
+            with open(file.disk, "rb", buffering=0, opener=_without_links) as stream:
+                return stream.readall()
+        except (*_DAMAGE, IndexError) as error:
+            raise Unusable(f"{file.path} cannot be read ({error})") from error
+
+    def open_zip(self, file: File) -> Iterable[File]:
+        """List a zip's files as if it were a folder of the same name."""
+        try:
+            archive = self._zip(file.disk, file.members)
+        except _DAMAGE as error:
+            raise Unusable(f"{file.path} cannot be opened as a zip ({error})") from error
+        return _members(archive, file.disk, file.members, f"{file.path}/")
+
+    def _zip(self, disk: str, members: tuple[int, ...]) -> zipfile.ZipFile:
+        if not members:
+            return _download(disk)
+        if (disk, members) not in self._zips:
+            self._zips[disk, members] = zipfile.ZipFile(io.BytesIO(self._member(disk, members)))
+        return self._zips[disk, members]
+
+    def _member(self, disk: str, members: tuple[int, ...]) -> bytes:
+        archive = self._zip(disk, members[:-1])
+        entry = archive.infolist()[members[-1]]
+        if entry.flag_bits & 1:
+            raise ValueError("it needs a password")
+        # zipfile bounds the output of these two methods alone.
+        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise ValueError("it is packed by an unusual method")
+        with archive.open(entry) as stream:
+            return stream.read(entry.file_size + 1)
+
+
+def _without_links(path: str, flags: int) -> int:
+    return os.open(path, flags | getattr(os, "O_NOFOLLOW", 0))
