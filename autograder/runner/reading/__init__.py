@@ -1,0 +1,1 @@
+"""Read what a student wrote without running it."""

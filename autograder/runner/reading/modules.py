@@ -1,0 +1,112 @@
+"""A submission's files as syntax trees, each parsed once."""
+
+import ast
+import posixpath
+import warnings
+from bisect import bisect_right
+from collections.abc import Mapping
+from functools import cached_property, lru_cache
+
+from autograder.errors import InputError
+from autograder.records.run import Line
+from autograder.runner.reading.notebook import CELL_MARKER, notebook_source
+
+MAX_SOURCE_BYTES = 1_000_000
+"""A longer module is read as empty."""
+
+
+def parsed(text: str) -> list[ast.stmt] | None:
+    """Return the statements of `text`, or None if Python cannot read it."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(text).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+
+
+class Module:
+    def __init__(self, file: str, text: str) -> None:
+        self.file = file
+        self.lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
+    @cached_property
+    def statements(self) -> list[ast.stmt]:
+        """The top-level statements that Python can read."""
+        return parsed("\n".join(self.lines)) or []
+
+    @cached_property
+    def cells(self) -> list[int]:
+        """The line number of each cell's marker, if this was a notebook."""
+        if self.lines[0] != "# %% cell 1":
+            return []
+        return [number for number, text in enumerate(self.lines, 1) if CELL_MARKER.fullmatch(text)]
+
+    def line(self, number: int) -> Line:
+        text = self.lines[number - 1].strip()
+        if cell := bisect_right(self.cells, number):
+            return Line(f"cell {cell}", number - self.cells[cell - 1], text)
+        return Line(self.file, number, text)
+
+    def assignment_at(self, number: int) -> str | None:
+        """Return the source of the one assignment that includes this line."""
+        found = []
+        pending: list[ast.AST] = list(self.statements)
+        while pending:
+            node = pending.pop()
+            if isinstance(node, ast.expr) or (
+                isinstance(node, ast.stmt) and not node.lineno <= number <= (node.end_lineno or 0)
+            ):
+                continue
+            if isinstance(node, ast.Assign | ast.AnnAssign):
+                found.append(node)
+            pending += ast.iter_child_nodes(node)
+        if len(found) != 1:
+            return None
+        lines = [line.encode() for line in self.lines[found[0].lineno - 1 : found[0].end_lineno]]
+        lines[-1] = lines[-1][: found[0].end_col_offset]
+        return b"\n".join(lines)[found[0].col_offset :].decode(errors="replace")
+
+
+@lru_cache(maxsize=32)
+def _module(file: str, content: bytes) -> Module:
+    if file.endswith(".ipynb") and not content.startswith(b"# %% cell"):
+        try:
+            content = notebook_source(content).encode()
+        except InputError:
+            content = b""
+    if len(content) > MAX_SOURCE_BYTES:
+        content = b""
+    return Module(file, content.decode("utf-8-sig", errors="replace"))
+
+
+class Submission:
+    def __init__(self, files: Mapping[str, bytes], main: str) -> None:
+        self.files = files
+        self.main = main
+
+    def module(self, file: str) -> Module:
+        return _module(file, self.files.get(file, b""))
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        scripts = (name.split("/")[:-1] for name in self.files if name.endswith(".py"))
+        return {"/".join(parts[:depth]) for parts in scripts for depth in range(1, len(parts) + 1)}
+
+    def helper(self, dotted: str, importer: Module, level: int = 0) -> str | None:
+        """Return the student's own file that an import means. A bare folder's is empty."""
+        folder = posixpath.dirname(importer.file if level else self.main)
+        path = posixpath.normpath(posixpath.join(folder, *[".."] * (level - 1), *dotted.split(".")))
+        package = posixpath.normpath(f"{path}/__init__.py")
+        for file in (package, f"{path}.py"):
+            if file in self.files:
+                return file
+        return package if path in self._folders or path == "." else None
+
+    def statement_at(self, line: Line) -> str | None:
+        if line.file in self.files:
+            return self.module(line.file).assignment_at(line.number)
+        module = self.module(self.main)
+        for cell, start in enumerate(module.cells, 1):
+            if line.file == f"cell {cell}":
+                return module.assignment_at(start + line.number)
+        return None
