@@ -138,6 +138,14 @@ def decode(data: Data, foreign: Hook | None = None) -> Any:
         raise MalformedValue(str(error)) from error
 
 
+def decode_untrusted(data: Data) -> Any:
+    """Decode what a student's process sent. Malformed data becomes a value that equals no key."""
+    try:
+        return decode(data)
+    except MalformedValue:
+        return Opaque("unknown")
+
+
 def _decode(data: Data, foreign: Hook | None, depth: int) -> Any:
     if type(data) is Array:
         dtype = np.dtype(data.dtype)
