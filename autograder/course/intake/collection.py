@@ -23,6 +23,7 @@ class _Pile(msgspec.Struct):
     students: tuple[str, ...]
     group: bool
     files: list[Named] = []
+    items: dict[str, str] = {}  # the top-level name that each file came under, by its path
     late: bool = False
 
 
@@ -61,6 +62,11 @@ def collect(
         pile = piles.setdefault((students, claim.attempt), _Pile(claim, students, group))
         pile.files += [(inner or claim.name or item, f) for inner, f in files]
         pile.late |= claim.late
+        # A file that a TA adds by hand has no name that the LMS would take back.
+        if pile.claim.plain and not claim.plain:
+            pile.claim, pile.items = claim, {}
+        if pile.claim.plain == claim.plain:
+            pile.items |= {f.path: item for _, f in files}
     ordered = sorted(piles.values(), key=_age)
     contents = [examine(pile.files, top.stem) for pile in ordered]
     _hold_unordered(ordered, contents)
@@ -127,8 +133,8 @@ def _attempt(
         offset = local.utcoffset(time) if local else None
         time = None if offset is None else time.replace(tzinfo=timezone(offset))
     main = contents.files[contents.main].path if contents.main else ""
-    paths = [file.path for _, file in pile.files]
-    path = next((path for path in paths if f"{main}/".startswith(f"{path}/")), paths[0])
+    holders = [path for path in pile.items if f"{main}/".startswith(f"{path}/")]
+    item = pile.items[(holders or list(pile.items))[0]]
     person = claim.people[0]
     return Attempt(
         students=pile.students,
@@ -136,7 +142,11 @@ def _attempt(
         late=pile.late,
         origin=Origin(
             "plain" if claim.plain else layout,
-            *(person.user, person.name, path, claim.anonymous, pile.group),
+            user=person.user,
+            name=person.name,
+            path=item,
+            anonymous=claim.anonymous,
+            group=pile.group,
         ),
         main=contents.main,
         held=contents.held,

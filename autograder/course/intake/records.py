@@ -18,7 +18,7 @@ class Origin(msgspec.Struct, frozen=True):
     layout: Layout = "plain"
     user: str = ""  # the LMS's id; Moodle's holds for one assignment only
     name: str = ""  # of the student or group, as the download spells it
-    path: str = ""  # the downloaded file that is, or contains, the main file
+    path: str = ""  # the LMS's name for the file or folder that is, or contains, the main file
     anonymous: bool = False
     group: bool = False  # known to be a group's, so `user` is not each member's own
 
