@@ -26,20 +26,21 @@ from autograder.runner.reading.modules import Submission
 
 
 class Flow(Expressions):
-    def __init__(self, submission: Submission, watcher: Watcher) -> None:
+    def __init__(self, submission: Submission, name: str, watcher: Watcher) -> None:
         super().__init__(watcher)
         self.submission = submission
         self.loaded: dict[str, Scope] = {}
-        self.set_at: dict[tuple[str, str], Site] = {}
+        self.name = name
+        self.set_at: Site | None = None
 
-    def follow(self, name: str, methods: Sequence[str]) -> None:
+    def follow(self, methods: Sequence[str]) -> None:
         """Tell the watcher what a call of the main module's function or class can use."""
         with suppress(TooLong, RecursionError):
             scope = self._load(self.submission.main)
-            site = self.set_at.get((self.submission.main, name))
+            site = self.set_at
             if site is None:
                 return
-            entry = self.look_up(name, scope)
+            entry = self.look_up(self.name, scope)
             for made in self.call(entry, None, {}, scope, site):
                 if isinstance(made, Instance):
                     # Twice, since a method may use what a later one stores.
@@ -65,12 +66,10 @@ class Flow(Expressions):
                 for statement in module.statements:
                     if isinstance(statement, ast.Expr | ast.Assert):
                         continue
-                    before = dict(scope.names)
-                    self.spend(len(before) // 20)
+                    before = scope.names.get(self.name)
                     self.block([statement], scope)
-                    for name, value in scope.names.items():
-                        if before.get(name) is not value:
-                            self.set_at[file, name] = Site(module, statement.lineno)
+                    if file == self.submission.main and scope.names.get(self.name) is not before:
+                        self.set_at = Site(module, statement.lineno)
             finally:
                 self.at_top_level = outer
                 self.followed.clear()

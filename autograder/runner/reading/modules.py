@@ -9,19 +9,16 @@ from functools import cached_property, lru_cache
 
 from autograder.errors import InputError
 from autograder.records.run import Line
-from autograder.runner.reading.notebook import CELL_MARKER, notebook_source
+from autograder.runner import syntax
+from autograder.runner.job import MAX_SOURCE_BYTES
+from autograder.runner.program import _is_taken
+from autograder.runner.reading.notebook import notebook_source
 
-MAX_SOURCE_BYTES = 1_000_000
-"""A longer module is read as empty."""
 
-
-def parsed(text: str) -> list[ast.stmt] | None:
-    """Return the statements of `text`, or None if Python cannot read it."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(text).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
+def parsed(text: str) -> list[ast.stmt]:
+    """Return the top-level statements that Python can read."""
+    with warnings.catch_warnings(action="ignore"):
+        return [piece for piece in syntax.split(text) if isinstance(piece, ast.stmt)]
 
 
 class Module:
@@ -31,15 +28,14 @@ class Module:
 
     @cached_property
     def statements(self) -> list[ast.stmt]:
-        """The top-level statements that Python can read."""
-        return parsed("\n".join(self.lines)) or []
+        return parsed("\n".join(self.lines))
 
     @cached_property
     def cells(self) -> list[int]:
         """The line number of each cell's marker, if this was a notebook."""
-        if self.lines[0] != "# %% cell 1":
+        if not syntax.CELL.match(self.lines[0]):
             return []
-        return [number for number, text in enumerate(self.lines, 1) if CELL_MARKER.fullmatch(text)]
+        return [number for number, text in enumerate(self.lines, 1) if syntax.CELL.match(text)]
 
     def line(self, number: int) -> Line:
         text = self.lines[number - 1].strip()
@@ -94,6 +90,8 @@ class Submission:
 
     def helper(self, dotted: str, importer: Module, level: int = 0) -> str | None:
         """Return the student's own file that an import means. A bare folder's is empty."""
+        if not level and _is_taken(dotted.partition(".")[0]):
+            return None
         folder = posixpath.dirname(importer.file if level else self.main)
         path = posixpath.normpath(posixpath.join(folder, *[".."] * (level - 1), *dotted.split(".")))
         package = posixpath.normpath(f"{path}/__init__.py")

@@ -6,9 +6,9 @@ import re
 import msgspec
 
 from autograder.errors import InputError
+from autograder.runner.syntax import CELL
 
 MAX_NOTEBOOK_BYTES = 100_000_000
-CELL_MARKER = re.compile(r"# %% cell (\d{1,9})")
 
 # Not %%timeit: it runs its body in a scope of its own, so nothing there is ever defined.
 _PYTHON_BODIES = {"time", "capture", "prun"}
@@ -63,4 +63,4 @@ def _python_lines(cell: str) -> list[str]:
             lines = [each.removeprefix(indent) for each in lines]
             break
     # A student's comment must not pass for the start of a cell.
-    return [f"#{line}" if CELL_MARKER.match(line) else line for line in lines]
+    return [f"#{line}" if CELL.match(line) else line for line in lines]

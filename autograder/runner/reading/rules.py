@@ -2,7 +2,7 @@
 
 Only code that the function can reach counts. What cannot be followed accuses nobody: a name that
 is computed or passed to `eval`, a method of an array, an expression nested past Python's recursion
-limit, and whatever lies beyond `calls.MAX_STEPS` or `modules.MAX_SOURCE_BYTES`.
+limit, and whatever lies beyond `calls.MAX_STEPS` or `job.MAX_SOURCE_BYTES`.
 """
 
 import sys
@@ -48,7 +48,7 @@ def broken_rule(
             raise _Broken(sentence, site)
 
     try:
-        Flow(Submission(files, main), watch).follow(function, methods)
+        Flow(Submission(files, main), function, watch).follow(methods)
     except _Broken as broken:
         return broken.found
     return None
