@@ -30,6 +30,13 @@ _GROUPED = re.compile(r"([-+]?[1-9]\d{0,2}([.,\s'’])\d{3}(?:\2\d{3})*)(?:(?!\2
 _FORMULA = re.compile(r"'*\s*[-=+@].", re.DOTALL)
 
 
+def tidy(text: str) -> str:
+    """Trim a cell, and drop the invisible characters that come with copying from a page."""
+    if isinstance(text, DateCell | NumberCell):
+        return text
+    return text.replace("\N{NO-BREAK SPACE}", " ").strip().strip("\u200b\u200e\u200f\ufeff")
+
+
 def is_date(text: str) -> bool:
     """Say whether a cell is a date, as a spreadsheet makes of a typed 10/11."""
     return isinstance(text, DateCell) or _DATE.fullmatch(text) is not None
@@ -39,7 +46,7 @@ def read_number(text: str, place: str, *, decimal_commas: bool = False) -> Decim
     """Read 8.5, 8,5 or 1,234.5. Among `decimal_commas`, 1.234 is as ambiguous as 1,234."""
     if isinstance(text, NumberCell):
         return Decimal(text)
-    typed = text.replace("\N{MINUS SIGN}", "-")
+    typed = text.replace("\N{FULLWIDTH FULL STOP}", ".").replace("\N{MINUS SIGN}", "-")
     if grouped := _GROUPED.fullmatch(typed):
         whole, mark, decimals = grouped.groups()
         if decimals or mark not in ".," or whole.count(mark) > 1:

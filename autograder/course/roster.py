@@ -31,6 +31,7 @@ _IDS = (
     *("id", "user id", *_EMAIL, *_LMS_IDS["github"]),
 )
 _STAFF = re.compile(r"instructor|teacher|ta$|teaching|reader|grader|observer|designer", re.I)
+_FOOTER = re.compile(r"(grand )?(totals?|count|average):?( \d+)?", re.IGNORECASE)
 _PARTICIPANT = re.compile(r"\D+\s(\d+)")
 _UNSAFE = re.compile(r'[<>:"/\\|?*]|^[-.=+@~ ]|[. ]$')
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
@@ -99,10 +100,10 @@ class _Form:
 
     def __init__(self, sheet: Sheet) -> None:
         sample = sheet.rows[0] if sheet.rows else {}
+        self.last = sheet.rows[-1] if sheet.rows else None
         self.canvas = "id" in sample and (
             "SIS Login ID" in sample
             or any(fold(row["student"]) == "pointspossible" for row in sheet.rows[:3])
-            or ("section" in sample and any("," in row["student"] for row in sheet.rows))
         )
         self.worksheet = (
             "identifier" in sample
@@ -123,9 +124,11 @@ class _Form:
         self.ids = ["student"] if headed and not self.names_students else others
 
     def is_student(self, row: Row) -> bool:
-        if self.canvas and self.names_students:
-            test_student = row["student"] in ("Student, Test", "Test Student")
-            if test_student and not row.get("SIS User ID"):
+        if row is self.last and _FOOTER.fullmatch(next(iter(row.values()))):
+            return False
+        if self.canvas and not row.get("SIS User ID"):
+            name = _first(row, "Student", "LastName") + row.get("FirstName", "")
+            if fold(name) in ("studenttest", "teststudent"):
                 return False
         if self.canvas and not _first(row, *self.ids):
             name = fold(_first(row, "Student", "LastName"))
@@ -135,7 +138,7 @@ class _Form:
     def student(self, row: Row) -> Student:
         ids = {kind: self._plain(_first(row, *columns)) for kind, columns in _LMS_IDS.items()}
         if self.canvas:
-            ids["canvas"] = row["id"]
+            ids["canvas"] = self._plain(row["id"])
         if self.worksheet:
             ids["moodle"] = participant_id(row["identifier"])
         given = _first(row, "first name", "given name")
@@ -151,6 +154,8 @@ class _Form:
         )
 
     def _plain(self, text: str) -> str:
+        """Drop Brightspace's "#", and the ".0" that pandas adds to a column with gaps."""
+        text = re.sub(r"^(\d+)\.0$", r"\1", text)
         return text.removeprefix("#") if self.brightspace else text
 
     def _id(self, row: Row) -> str:

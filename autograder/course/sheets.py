@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
@@ -20,6 +21,7 @@ HEADER_WITHIN = 30  # rows from the top
 _DECIMAL_COMMA = re.compile(r"-?\d+,\d\d?")
 
 
+@lru_cache(maxsize=4096)
 def fold(heading: str) -> str:
     """Reduce a heading to what matters: "Student ID" and "student_id" are the same."""
     return re.sub(r"[\W_]+", "", heading.casefold())
@@ -154,10 +156,12 @@ def _workbook_table(
 def _text_table(
     content: bytes, name: str, wanted: Mapping[str, set[str]]
 ) -> tuple[list[list[str]], int]:
-    from charset_normalizer import from_bytes
+    from bs4.dammit import UnicodeDammit
 
-    decoded = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=9).best()
-    if decoded is None or "\0" in (text := str(decoded)):
+    text = (
+        UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup if content else ""
+    )
+    if text is None or "\0" in text:
         raise InputError(f"{name} is not a table in a known form. Save it as CSV UTF-8 or .xlsx.")
 
     def records(separator: str, *, strict: bool) -> Iterator[list[str]]:
@@ -229,9 +233,9 @@ def _sheet(
     header = _header(name, headings, spellings)
     rows = []
     for line, record in enumerate(table[top + 1 :], top + 2):
-        texts = [cell.strip() if type(cell) is str else cell for cell in record]
-        # Tables pasted one under another repeat their header.
-        if any(texts) and texts != headings:
+        texts = [cells.tidy(cell) for cell in record]
+        # Pasted tables bring a second header, or the code fence that they were copied from.
+        if "".join(texts) not in ("", "```") and texts != headings:
             rows.append(Row(header, line, texts))
             header.decimal_commas |= any(map(_DECIMAL_COMMA.fullmatch, texts))
     return Sheet(header.columns, rows)

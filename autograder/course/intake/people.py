@@ -92,7 +92,8 @@ class Directory:
         by_name = not found and layout in _NUMBERED
         if by_name:
             named = self.find(squash(person.name), "name")
-            found = [student for student in named if layout not in student.lms_ids]
+            # Another id rules a student out, but Moodle's may be another assignment's.
+            found = [s for s in named if layout == "moodle" or layout not in s.lms_ids]
         if len(found) == 1:
             return Match((found[0].id,), by_name=by_name)
         if found:

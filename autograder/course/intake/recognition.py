@@ -21,13 +21,14 @@ def recognise(source: Path, stem: str, directory: Directory) -> tuple[Top, Readi
     files = [(file.path, file) for file in list_download(str(source))]
     top, aside = _level(files, source.resolve().name, stem, directory)
     layout, claims = _read(top)
+    level, passed = top, aside
     for _ in range(MAX_WRAPPERS):
-        if claims or not (inside := _inside(top)):
+        if claims or not (inside := _inside(level)):
             break
-        reading = _read(inside[0])
-        if not (reading[1] or _is_class(inside[0], top.wrapper)):
-            break
-        top, (layout, claims), aside = inside[0], reading, aside + inside[1]
+        outer, level, passed = level.wrapper, inside[0], passed + inside[1]
+        reading = _read(level)
+        if reading[1] or _is_class(level, outer):
+            top, (layout, claims), aside = level, reading, passed
     for item in top.items:
         if item not in claims:
             claims[item] = plain_claim(item, top, strangers=layout == "plain")
@@ -92,11 +93,13 @@ def _aside(file: File, reason: str) -> File:
 
 def _is_class(level: Top, outer: str) -> bool:
     """Tell a folder that wraps a class from the folder of a class's only student."""
+    if any(plain_claim(item, level, strangers=False).people for item in level.items):
+        return True
     if any(is_named(item, level.stem) for item in level.items):
         return False
-    if level.wrapper in (outer, level.stem) or re.search("(?i)submissions|download", level.wrapper):
-        return True
-    if any(plain_claim(item, level, strangers=False).people for item in level.items):
+    if level.wrapper in (outer, level.stem) or re.search(
+        "(?i)submissions|download|export", level.wrapper
+    ):
         return True
     with_main = sum(
         any(is_named(name.rpartition("/")[2], level.stem) for name, _ in files)
