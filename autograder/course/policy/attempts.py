@@ -94,7 +94,7 @@ def choose_for_term(
         counted = _choose(course, rules[name], attempts, extension, left)
         late = rules[name].late
         if counted.tokens > surely_left:
-            reason = f"The tokens left for it depend on {doubt}. Settle that first."
+            reason = f"The tokens left for it depend on {doubt}. It is held until that is settled."
             counted = Counted(counted.attempt, counted.index, reason, undecided=True)
         if counted.undecided and late and late.use_tokens:
             cap = rules[name].max_tokens
@@ -131,7 +131,7 @@ def _choose(
     if all(attempt.time for attempt in attempts):
         order.sort(key=lambda index: (attempts[index].time or NEVER).timestamp())
     elif len({frozenset(each.members) if each.members[1:] else None for each in attempts}) > 1:
-        reason = "Work came from more than one group, in no known order. Give each attempt's time."
+        reason = "Work came from more than one group, in no known order. Staff can give the times."
         return Counted(attempts[-1], order[-1], reason, undecided=True)
 
     allowed = order[: rules.attempts]

@@ -81,8 +81,8 @@ def _cost_by_flag(
         if rule.penalty and not (rule.per or rule.refuse_after or rule.use_tokens):
             return Cost(f"late by the LMS, which loses {percent(rule.penalty)}", rule.penalty)
     if due is None:
-        return Cost("the late rule needs a due time. Give the assignment a `due`", undecided=True)
-    cure = "Give it in the sheet that `times` names in course.toml"
+        return Cost("the late rule needs a due time. Staff can set `due`", undecided=True)
+    cure = "Staff can give it in the sheet that `times` names in course.toml"
     return Cost(f"the late rule needs the time of handing in. {cure}", undecided=True)
 
 
