@@ -9,7 +9,7 @@ from importlib.util import find_spec
 
 from autograder.records.rules import full_name
 from autograder.records.run import Line
-from autograder.runner.reading.modules import Module, Submission
+from autograder.runner.reading.modules import Module, read_submission
 
 # A distribution that is not installed cannot be asked what it provides.
 _IMPORT_NAMES = {
@@ -28,7 +28,7 @@ def foreign_imports(
     files: Mapping[str, bytes], main: str, allowed: Iterable[str]
 ) -> list[tuple[str, Line]]:
     """Return each other package, with its first import in `main` or a helper that it imports."""
-    submission, allowed = Submission(files, main), tuple(allowed)
+    submission, allowed = read_submission(files, main), tuple(allowed)
     foreign: dict[str, Line] = {}
     queue, seen = [main], {main}
     for file in queue:

@@ -63,25 +63,38 @@ class Module:
         return b"\n".join(lines)[found[0].col_offset :].decode(errors="replace")
 
 
-@lru_cache(maxsize=32)
-def _module(file: str, content: bytes) -> Module:
-    if file.endswith(".ipynb") and not content.startswith(b"# %% cell"):
-        try:
-            content = notebook_source(content).encode()
-        except InputError:
-            content = b""
-    if len(content) > MAX_SOURCE_BYTES:
-        content = b""
-    return Module(file, content.decode("utf-8-sig", errors="replace"))
+def read_submission(files: Mapping[str, bytes], main: str) -> "Submission":
+    """Return the same Submission for the same code, so that its parts share one parse."""
+    return _remembered(
+        tuple(e for e in files.items() if e[0].endswith(".py") or e[0] == main), main
+    )
+
+
+@lru_cache(maxsize=4)
+def _remembered(files: tuple[tuple[str, bytes], ...], main: str) -> "Submission":
+    return Submission(dict(files), main)
 
 
 class Submission:
     def __init__(self, files: Mapping[str, bytes], main: str) -> None:
         self.files = files
         self.main = main
+        self._modules: dict[str, Module] = {}
+        self._size = 0
 
     def module(self, file: str) -> Module:
-        return _module(file, self.files.get(file, b""))
+        """Code past the loader's limit never runs, and is read as empty."""
+        if file not in self._modules:
+            content = self.files.get(file, b"")
+            if file.endswith(".ipynb") and not content.startswith(b"# %% cell"):
+                try:
+                    content = notebook_source(content).encode()
+                except InputError:
+                    content = b""
+            self._size += len(content)
+            text = content.decode("utf-8-sig", "replace") if self._size <= MAX_SOURCE_BYTES else ""
+            self._modules[file] = Module(file, text)
+        return self._modules[file]
 
     @cached_property
     def _folders(self) -> set[str]:

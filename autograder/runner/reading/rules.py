@@ -13,7 +13,7 @@ from autograder.records.run import Line
 from autograder.runner.reading.flow import Flow
 from autograder.runner.reading.imports import is_allowed
 from autograder.runner.reading.meanings import Library, Site
-from autograder.runner.reading.modules import Submission
+from autograder.runner.reading.modules import read_submission
 
 _HIDDEN_LOOPS = (
     "filter",
@@ -48,7 +48,7 @@ def broken_rule(
             raise _Broken(sentence, site)
 
     try:
-        Flow(Submission(files, main), function, watch).follow(methods)
+        Flow(read_submission(files, main), function, watch).follow(methods)
     except _Broken as broken:
         return broken.found
     return None

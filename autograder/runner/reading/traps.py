@@ -9,7 +9,7 @@ from contextlib import suppress
 from itertools import pairwise
 
 from autograder.records.run import Line
-from autograder.runner.reading.modules import Submission, parsed
+from autograder.runner.reading.modules import parsed, read_submission
 
 MAX_STATEMENT_CHARACTERS = 20_000
 
@@ -24,7 +24,7 @@ def answer_statement(files: Mapping[str, bytes], main: str, line: Line) -> str:
     """Return the whole assignment that `line` is part of, or else the line's own text."""
     if _ONE_LINE.fullmatch(line.text) and _is_balanced(line.text):
         return line.text
-    return Submission(files, main).statement_at(line) or line.text
+    return read_submission(files, main).statement_at(line) or line.text
 
 
 def python_trap(source_of_assignment: str, scalar: bool = False) -> str | None:

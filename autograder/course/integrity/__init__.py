@@ -1,0 +1,1 @@
+"""Evidence of copying, for staff alone. It never changes a mark."""
