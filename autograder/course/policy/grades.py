@@ -21,9 +21,12 @@ def grade_for(
     if grading.round_total:
         total = nearest(total, grading.round_total)
         rounding = f"The total rounds to {percent(total)}. "
+    next_up = ""
     for least, letter in grading.thresholds:
+        needs = f"{letter} needs at least {percent(least)}. " if least else ""
         if total >= least:
-            return letter, f"{rounding}{letter} needs at least {percent(least)}."
+            return letter, (rounding + needs + next_up).strip()
+        next_up = needs
     for (low, start), (high, end) in pairwise(grading.scale):
         if low <= total and (total <= high or high == grading.scale[-1][0]):
             value = start + (end - start) * (min(total, high) - low) / (high - low)
