@@ -2,6 +2,7 @@
 
 import ast
 import posixpath
+import re
 import warnings
 from bisect import bisect_right
 from collections.abc import Mapping
@@ -14,9 +15,18 @@ from autograder.runner.job import MAX_SOURCE_BYTES
 from autograder.runner.program import _is_taken
 from autograder.runner.reading.notebook import notebook_source
 
+_DOTTED = re.compile(r"(?:\.[\s\\]*+[^\s\\!-/:-@\[\]^`{-~]++[\s\\]*+){2,}+")
+_MAX_DOTS = 200
+
+
+def _unless_too_long(chain: re.Match[str]) -> str:
+    """Python's parser needs quadratic memory for `import a.a.a...`. Make it a syntax error."""
+    return chain[0].replace(".", "$") if chain[0].count(".") > _MAX_DOTS else chain[0]
+
 
 def parsed(text: str) -> list[ast.stmt]:
     """Return the top-level statements that Python can read."""
+    text = _DOTTED.sub(_unless_too_long, text)
     with warnings.catch_warnings(action="ignore"):
         return [piece for piece in syntax.split(text) if isinstance(piece, ast.stmt)]
 

@@ -75,7 +75,9 @@ class _Statement:
                     yield from self._commas(node, scalar=False)
                     for entry in node.elts:
                         if not self._in_own_brackets(entry, node):
-                            yield from self._signed_neighbours(entry)
+                            # Beside commas, as in [1 -0.3, 0.3], it may well be a subtraction.
+                            if len(node.elts) == 1:
+                                yield from self._signed_neighbours(entry)
                             yield from self._joined_strings(entry)
 
     def _commas(self, node: ast.List | ast.Tuple | ast.Set, scalar: bool) -> Iterator[str]:

@@ -157,8 +157,18 @@ def test_only_the_methods_that_are_called_count():
         "%matplotlib inline\n!pip install x",
         "x = " + "(" * 5000,
         "x = '\0'",
+        "import " + "a." * 5000 + "a",
     ],
-    ids=["long sum", "branching calls", "inheritance", "syntax", "magics", "brackets", "nul"],
+    ids=[
+        "long sum",
+        "branching calls",
+        "inheritance",
+        "syntax",
+        "magics",
+        "brackets",
+        "nul",
+        "dots",
+    ],
 )
 def test_trouble_elsewhere_hides_nothing(rest):
     check(f"{rest}\ndef f(X): return sorted(X) #!", FORBID)
