@@ -1,1 +1,70 @@
-"""The command line."""
+"""The command line. Each command is a module, imported only when it runs."""
+
+import io
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from autograder.errors import InputError
+
+COMMANDS = {
+    "init": "Start a course in a new folder.",
+    "list": "List the problems, or write them as a catalogue.",
+    "show": "Show one variant of a problem.",
+    "new": "Start a problem of your own.",
+    "verify": "Prove problems right and fair.",
+    "generate": "Issue an assignment: handouts, papers and keys.",
+    "export": "Write an assignment for Moodle, Canvas or Gradescope.",
+    "check": "Check your own work, in a handout's folder.",
+    "practice": "Practise fresh variants in your browser.",
+    "grade": "Grade a folder or zip of submissions.",
+    "explain": "Show how one student's marks came about.",
+    "override": "Set marks, comments and extensions by hand.",
+    "gradebook": "Work out course grades from course.toml.",
+}
+
+
+class BadInput(click.ClickException):
+    exit_code = 2
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        return import_module(f"autograder.cli.{name}").command if name in COMMANDS else None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            raise BadInput(str(error)) from None
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(f"{place}{error.strerror or error}.") from None
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="ml-autograder")
+def main() -> None:
+    """Set, check and grade the mathematics and code of a machine-learning course.
+
+    \b
+    Example:
+      autograder init my-course
+    """
+    # Work is spread over processes, so threads inside numpy only cost start-up time.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")

@@ -81,7 +81,9 @@ def difference(got: Any, expected: Any, rtol: float, atol: float, values: bool =
         sized = isinstance(got, _SEQUENCE) or (isinstance(got, np.ndarray) and got.ndim > 0)
         if not sized or len(got) != len(expected):
             return _mismatch(got, expected)
-        pairs = [(f"item {index}", *pair) for index, pair in enumerate(zip(got, expected, strict=True))]
+        pairs = [
+            (f"item {index}", *pair) for index, pair in enumerate(zip(got, expected, strict=True))
+        ]
     elif isinstance(expected, dict):
         if not isinstance(got, dict):
             return _mismatch(got, expected)

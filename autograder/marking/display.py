@@ -64,7 +64,9 @@ def show_case(name: str, parameters: tuple[str, ...], case: Case) -> str:
     lines = []
     for parameter, argument in zip(names, arguments, strict=False):
         if isinstance(argument, Source):
-            lines += [f"{key} = {show_value(item)}" for key, item in decode(argument.bindings).items()]
+            lines += [
+                f"{key} = {show_value(item)}" for key, item in decode(argument.bindings).items()
+            ]
             lines.append(argument.text.strip())
         if (shown := show_value(argument)) != parameter:
             lines.append(f"{parameter} = " + shown.replace("\n", "\n" + " " * (len(parameter) + 3)))

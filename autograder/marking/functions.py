@@ -17,7 +17,7 @@ from autograder.records.key import Mistake, TaskKey
 from autograder.records.paper import Ask, Task
 from autograder.records.result import Failure, Mark, Outcome
 from autograder.records.run import Call, Fault, FunctionRun
-from autograder.records.values import Data, MalformedValue, Opaque, decode
+from autograder.records.values import Data, Opaque, decode, decode_untrusted
 
 _CHANGED = "It changes its arguments. Work on a copy, so that the caller's data stays as it was."
 _NOT_TRIED = Call(fault=Fault("limit", "This case was not reached."))
@@ -25,13 +25,6 @@ _NOT_TRIED = Call(fault=Fault("limit", "This case was not reached."))
 
 class JudgeFailed(Exception):
     """The author's judge raised something other than a verdict."""
-
-
-def _plain(data: Data) -> Any:
-    try:
-        return decode(data)
-    except MalformedValue:
-        return Opaque("unknown")
 
 
 class FunctionMarker:
@@ -70,8 +63,10 @@ class FunctionMarker:
         if self._judge is None:
             if value == trial.expected:
                 return ""
-            return difference(_plain(value), self._expected[index], self.task.rtol, trial.atol)
-        got, expected = _plain(value), self._expected[index]
+            return difference(
+                decode_untrusted(value), self._expected[index], self.task.rtol, trial.atol
+            )
+        got, expected = decode_untrusted(value), self._expected[index]
         if not self.task.any_shape and (found := difference(got, expected, 0, 0, values=False)):
             return found
         if np.isfinite(flat(expected)).all() and not np.isfinite(flat(got)).all():
@@ -191,7 +186,9 @@ class FunctionMarker:
         return _NOT_TRIED not in calls and all(
             isinstance(value, Opaque)
             if call.fault
-            else not difference(_plain(call.value), decode(value), self.task.rtol, trial.atol)
+            else not difference(
+                decode_untrusted(call.value), decode(value), self.task.rtol, trial.atol
+            )
             for call, value, trial in zip(calls, mistake.values, self.trials, strict=True)
         )
 
@@ -199,7 +196,7 @@ class FunctionMarker:
         return [
             Observation(
                 self._arguments[index],
-                _plain(call.value),
+                decode_untrusted(call.value),
                 self._expected[index],
                 self.task.rtol,
                 trial.atol,
@@ -218,7 +215,9 @@ class FunctionMarker:
                 f"{expected}\n# or any other result with the property" if self._judge else expected,
             )
         shown, expected = self._shown[index]
-        return Failure(shown, "" if call.fault else show_value(_plain(call.value)), expected)
+        return Failure(
+            shown, "" if call.fault else show_value(decode_untrusted(call.value)), expected
+        )
 
 
 def _typed_like(got: Any, expected: Any) -> Any:
@@ -246,7 +245,7 @@ def _behaviour(calls: list[Call]) -> str:
     def summary(call: Call) -> bytes:
         if call.fault:
             return call.fault.message.partition(":")[0].encode()
-        value = _plain(call.value)
+        value = decode_untrusted(call.value)
         parts = [repr(leaf.shape).encode() + _rounded(leaf) for leaf in leaves(value)]
         return b"".join(parts) or show_value(value).encode()
 

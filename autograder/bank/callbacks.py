@@ -1,0 +1,114 @@
+"""Runs solution code on a student's earlier answers, for the marker."""
+
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from autograder.bank.answers import Expression, from_key, to_key
+from autograder.bank.draw import Redraw
+from autograder.bank.fixtures import Fixtures
+from autograder.bank.folders import Bank
+from autograder.bank.keys import fixtures_of, objection
+from autograder.bank.loading import load_problem
+from autograder.errors import InputError
+from autograder.marking.agreement import agree, entries, size_of
+from autograder.marking.written import SolutionUnavailable
+from autograder.records.key import QuestionKey
+from autograder.records.paper import Ask, Question
+from autograder.records.values import decode
+
+CPU_SECONDS = 3.0
+_LARGEST_CARRIED = 10**30
+_NUMERIC = ("number", "matrix", "set")
+
+
+class OutOfTime(BaseException):
+    """Not an Exception, so that no handler inside sympy swallows it."""
+
+
+@contextmanager
+def cpu_limit(seconds: float) -> Iterator[None]:
+    if (
+        not hasattr(signal, "setitimer")
+        or threading.current_thread() is not threading.main_thread()
+    ):
+        yield
+        return
+
+    def expire(*_: object) -> None:
+        raise OutOfTime
+
+    before = signal.signal(signal.SIGVTALRM, expire)
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, before)
+
+
+def _can_carry(ask: Ask, value: Any, key: Any) -> bool:
+    """Refuse what is misshapen or huge, or makes later work trivial, as a zero gradient does."""
+    if ask.kind in _NUMERIC:
+        sizes = [abs(entry) for entry in entries(value)]
+        fits = ask.kind == "set" or size_of(value) == size_of(key)
+        return fits and any(sizes) and max(sizes) <= _LARGEST_CARRIED
+    if ask.kind in ("formula", "derivation"):
+        return bool(Expression(value, ask.symbols).formula.symbols)
+    return True
+
+
+def follow(
+    bank: Bank, question: Question, key: QuestionKey, ask: Ask, earlier: dict[str, Any]
+) -> Any:
+    fixtures = _with_earlier(bank, question, key, ask, earlier)
+    if fixtures is None:
+        return None
+    try:
+        with cpu_limit(CPU_SECONDS):
+            raw = fixtures.raw(ask.part)
+            value = to_key(ask, raw, key.parts[ask.part].options)
+    except (Exception, OutOfTime):  # Such as a singular matrix: nothing follows from it.
+        return None
+    return None if ask.kind in _NUMERIC and not any(entries(value)) else value
+
+
+def judge(
+    bank: Bank, question: Question, key: QuestionKey, ask: Ask, value: Any, earlier: dict[str, Any]
+) -> str:
+    fixtures = _with_earlier(bank, question, key, ask, earlier)
+    if fixtures is None:
+        return "It does not follow from your earlier answers."
+    try:
+        with cpu_limit(CPU_SECONDS):
+            return objection(fixtures, ask.part, from_key(ask, value, key.parts[ask.part].options))
+    except (Exception, OutOfTime) as error:
+        if earlier:
+            return "It does not follow from your earlier answers."
+        raise SolutionUnavailable(f"The acceptance of {ask.part} raised {error!r}.") from error
+
+
+def _with_earlier(
+    bank: Bank, question: Question, key: QuestionKey, ask: Ask, earlier: dict[str, Any]
+) -> Fixtures | None:
+    part_key = key.parts[ask.part]
+    try:
+        problem = load_problem(bank, question.problem)
+        with problem.solving(f"part {ask.part}"):
+            today = to_key(ask, fixtures_of(problem, key.givens).raw(ask.part), part_key.options)
+    except (InputError, Redraw) as error:
+        raise SolutionUnavailable(f"The solution no longer runs: {error}") from error
+    if today != (stored := decode(part_key.answer)) and not agree(today, stored, ask).agrees:
+        raise SolutionUnavailable(
+            "This may follow from an earlier answer, but today's solution is not the one issued."
+        )
+    fixtures = fixtures_of(problem, key.givens)
+    for before in question.asks:
+        if before.part in earlier:
+            value, its_key = earlier[before.part], key.parts[before.part]
+            if not _can_carry(before, value, decode(its_key.answer)):
+                return None
+            fixtures.known[before.part] = from_key(before, value, its_key.options)
+    return fixtures

@@ -1,0 +1,90 @@
+"""Finds problems in a course and in the built-in bank, without running any of them."""
+
+import ast
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.errors import InputError, did_you_mean
+
+SIDES = ("problems", "solutions")
+
+
+def builtin_root() -> Path:
+    """Inside the package in a wheel, and the checkout itself in an editable install."""
+    package = Path(__file__).resolve().parents[1]
+    return package / "builtin" if (package / "builtin").is_dir() else package.parent
+
+
+def course_of(folder: Path) -> Path:
+    """The nearest folder upwards that has problems/, or else the folder itself."""
+    folder = folder.resolve()
+    return next((up for up in (folder, *folder.parents) if (up / "problems").is_dir()), folder)
+
+
+@dataclass(frozen=True)
+class Bank:
+    """A course's problems over the built-in ones. Names that start with _ are shared code."""
+
+    course: Path
+
+    @property
+    def roots(self) -> list[Path]:
+        return list(dict.fromkeys([self.course, builtin_root()]))
+
+    def files(self) -> dict[str, Path]:
+        """Each problem's file, by id."""
+        found = {}
+        for root in reversed(self.roots):
+            skip = len(str(root / "problems")) + 1
+            for path in (root / "problems").rglob("*.py"):
+                name = path.as_posix()[skip:-3]
+                if not any(piece[:1] in "_." for piece in name.split("/")):
+                    found[name] = path
+        return dict(sorted(found.items()))
+
+    def file(self, side: str, name: str) -> Path | None:
+        paths = (root / side / f"{name}.py" for root in self.roots)
+        return next((path for path in paths if path.is_file()), None)
+
+    def require(self, name: str, place: str = "") -> str:
+        """Return a problem's id, given that or its file's path."""
+        name = name.replace("\\", "/").strip().removesuffix(".py").removeprefix("problems/")
+        if "." not in name and (path := self.file("problems", name)):
+            # Where the file system ignores letter case, the import system does not.
+            if path.name in (sibling.name for sibling in path.parent.iterdir()):
+                return name
+        known = self.files()
+        same_stem = [each for each in known if each.split("/")[-1] == name.split("/")[-1]]
+        cure = f" Did you mean {same_stem[0]!r}?" if same_stem else did_you_mean(name, known)
+        raise InputError(
+            f"{place and place + ': '}there is no problem {name!r}."
+            + (cure or " `autograder list` shows them all.")
+        )
+
+    def fingerprint(self, name: str) -> str:
+        """Changes whenever the problem, its solution or shared code that they import does."""
+        digest = hashlib.sha256()
+        waiting = [f"{side}/{name}" for side in SIDES]
+        for module in waiting:
+            side, _, rest = module.partition("/")
+            if side in SIDES and (path := self.file(side, rest)):
+                source = path.read_bytes().replace(b"\r\n", b"\n")
+                digest.update(module.encode() + source)
+                waiting += [each for each in _imports(module, source) if each not in waiting]
+        return digest.hexdigest()[:16]
+
+
+def _imports(module: str, source: bytes) -> Iterator[str]:
+    try:
+        tree = ast.parse(source)
+    except (SyntaxError, ValueError):
+        return
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.replace(".", "/") for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            pieces = module.split("/")[: -node.level] if node.level else []
+            base = "/".join([*pieces, *filter(None, (node.module or "").split("."))])
+            yield from (base, *(f"{base}/{alias.name}" for alias in node.names))

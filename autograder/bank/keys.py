@@ -1,0 +1,83 @@
+"""Works out the key of a question's written parts from its givens."""
+
+from typing import Any
+
+from autograder.bank.answers import show_answer, to_key
+from autograder.bank.draw import Redraw
+from autograder.bank.fixtures import Fixtures
+from autograder.bank.givens import decode_given
+from autograder.bank.loading import Problem
+from autograder.bank.solution import Acceptance, KnownMistake
+from autograder.bank.text import fill
+from autograder.formula.spec import Stage
+from autograder.marking.agreement import agree
+from autograder.marking.properties import Unmet
+from autograder.records.key import Mistake, PartKey, QuestionKey
+from autograder.records.paper import Ask
+from autograder.records.values import Data, encode
+
+
+def fixtures_of(problem: Problem, givens: dict[str, Data]) -> Fixtures:
+    return Fixtures(problem, {name: decode_given(data) for name, data in givens.items()})
+
+
+def objection(fixtures: Fixtures, part: str, answer: Any) -> str:
+    """Why the part's acceptance refuses this answer, or ""."""
+    for acceptance in fixtures.problem.attached(Acceptance, part).values():
+        try:
+            verdict = fixtures.call(acceptance.code, answer)
+        except Unmet as unmet:
+            return str(unmet)
+        if verdict is not None and not verdict:
+            return "It lacks the property that was asked for."
+    return ""
+
+
+def solve(
+    fixtures: Fixtures,
+    givens: dict[str, Data],
+    asks: list[Ask],
+    options: dict[str, tuple[Data, ...]],
+    redraw: bool,
+) -> QuestionKey:
+    """A mistake that gives the right answer raises Redraw, or without `redraw` is left out."""
+    problem, keys = fixtures.problem, {}
+    for ask in asks:
+        if ask.kind != "function":
+            with problem.solving(f"part {ask.part}"):
+                keys[ask.part] = _solve(fixtures, ask, options.get(ask.part, ()), redraw)
+    with problem.solving("explanation"):
+        explanation = fill(getattr(problem.solved, "explanation", ""), fixtures.get)
+    return QuestionKey(givens, keys, explanation)
+
+
+def _solve(fixtures: Fixtures, ask: Ask, options: tuple[Data, ...], redraw: bool) -> PartKey:
+    problem = fixtures.problem
+    raw = fixtures.raw(ask.part)
+    if ask.kind == "derivation" and not (raw and all(isinstance(each, Stage) for each in raw)):
+        raise TypeError("a derivation's reference returns a list of stage(name, formula)")
+    value = to_key(ask, raw, options)
+    acceptances = [each.code for each in problem.attached(Acceptance, ask.part).values()]
+    mistakes = []
+    for name, known in problem.attached(KnownMistake, ask.part).items():
+        with problem.solving(f"mistake {name}"):
+            if (wrong_raw := fixtures.call(known.code)) is None:
+                continue
+            wrong = to_key(ask, wrong_raw, options)
+            passes = agree(wrong, value, ask).agrees is not False
+            if passes or (acceptances and not objection(fixtures, ask.part, wrong_raw)):
+                if redraw:
+                    raise Redraw(f"the mistake {name} gives the right answer to {ask.part}")
+                continue
+            says, shown = fill(known.says, fixtures.get), show_answer(ask, wrong_raw, wrong)
+            mistakes.append(Mistake(name, says, known.credit, (encode(wrong),), shown))
+    needs = fixtures.needs([problem.reference(ask.part), *acceptances]) & problem.parts.keys()
+    return PartKey(
+        encode(value),
+        show_answer(ask, raw, value),
+        tuple(mistakes),
+        tuple(sorted(needs - {ask.part})),
+        bool(acceptances),
+        options,
+        tuple(raw) if ask.kind == "derivation" else (),
+    )

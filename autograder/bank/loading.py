@@ -1,0 +1,139 @@
+"""Loads a problem and its solution."""
+
+import importlib
+import inspect
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+from typing import Any, TypeVar
+
+from autograder.bank.draw import Redraw
+from autograder.bank.folders import SIDES, Bank
+from autograder.bank.parts import Part, Plot
+from autograder.bank.solution import Attached, Code
+from autograder.errors import InputError, did_you_mean
+
+A = TypeVar("A", bound=Attached)
+
+
+class AuthorError(InputError):
+    """A fault in a problem or its solution."""
+
+
+@contextmanager
+def author_code(bank: Bank, place: object) -> Iterator[None]:
+    """Report any exception at the author's own line, or at `place` if there is none."""
+    try:
+        yield
+    except (AuthorError, Redraw):
+        raise
+    except (Exception, SystemExit) as error:
+        folders = [root / side for root in bank.roots for side in SIDES]
+        for frame in traceback.extract_tb(error.__traceback__):
+            if any(Path(frame.filename).is_relative_to(folder) for folder in folders):
+                place = f"{frame.filename}, line {frame.lineno}"
+        cause = str(error)
+        if isinstance(error, SyntaxError):
+            place, cause = f"{error.filename}, line {error.lineno}", error.msg
+        if isinstance(error, AttributeError) and error.name:
+            cause += "." + did_you_mean(error.name, dir(error.obj))
+        kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
+        raise AuthorError(f"{place}: {kind}{cause}") from error
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    id: str
+    bank: Bank
+    asked: ModuleType
+    solved: ModuleType
+    parts: dict[str, Part]
+
+    @property
+    def title(self) -> str:
+        return (self.asked.__doc__ or self.id).strip().split("\n")[0].rstrip(".")
+
+    @property
+    def plots(self) -> list[Plot]:
+        return [value for value in vars(self.asked).values() if isinstance(value, Plot)]
+
+    def reference(self, part: str) -> Code:
+        return getattr(self.solved, part)  # type: ignore[no-any-return]
+
+    def attached(self, kind: type[A], part: str) -> dict[str, A]:
+        """The part's mistakes, proofs or acceptances, by name."""
+        found = vars(self.solved).items()
+        return {name: each for name, each in found if isinstance(each, kind) and part in each.parts}
+
+    def asking(self, what: str) -> Any:
+        return author_code(self.bank, f"{self.asked.__file__}, {what}")
+
+    def solving(self, what: str) -> Any:
+        return author_code(self.bank, f"{self.solved.__file__}, {what}")
+
+
+def _mount(bank: Bank) -> None:
+    """Make `problems` and `solutions` importable, with the course's files over the built-in."""
+    paths = {side: [str(root / side) for root in bank.roots] for side in SIDES}
+    if getattr(sys.modules.get("problems"), "__path__", None) != paths["problems"]:
+        for name in [name for name in sys.modules if name.partition(".")[0] in SIDES]:
+            del sys.modules[name]
+        for side in SIDES:
+            sys.modules[side] = package = ModuleType(side)
+            package.__path__ = paths[side]
+    importlib.invalidate_caches()
+
+
+def _import(side: str, name: str) -> ModuleType:
+    # Cached bytecode can miss an edit made within a second, and so keep a wrong key alive.
+    before, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    try:
+        return importlib.import_module(f"{side}.{name.replace('/', '.')}")
+    finally:
+        sys.dont_write_bytecode = before
+
+
+@cache
+def load_problem(bank: Bank, name: str) -> Problem:
+    name = bank.require(name)
+    asked_file, solved_file = (bank.file(side, name) for side in SIDES)
+    own_problem = asked_file == bank.course / "problems" / f"{name}.py"
+    own_solution = bank.course / "solutions" / f"{name}.py"
+    if solved_file is None or (own_problem and solved_file != own_solution):
+        raise AuthorError(f"{asked_file} has no solution. Write its references in {own_solution}.")
+    _mount(bank)
+    with author_code(bank, asked_file):
+        asked = _import("problems", name)
+    with author_code(bank, solved_file):
+        solved = _import("solutions", name)
+    parts = {key: value for key, value in vars(asked).items() if isinstance(value, Part)}
+    problem = Problem(name, bank, asked, solved, parts)
+    _check_pairing(problem)
+    return problem
+
+
+def _check_pairing(problem: Problem) -> None:
+    asked, solved = problem.asked.__file__, problem.solved.__file__
+    if not problem.parts:
+        raise AuthorError(f'{asked} has no parts. Add one, such as x = parts.number("Find x.").')
+    defined = vars(problem.solved)
+    for part in problem.parts:
+        if not callable(defined.get(part)) or isinstance(defined[part], Attached):
+            spare = (key for key, value in defined.items() if inspect.isfunction(value))
+            near = did_you_mean(part, (key for key in spare if key not in problem.parts))
+            raise AuthorError(
+                f"{solved} has no reference for the part {part!r}. "
+                f"Define a function of that name.{near}"
+            )
+    for name, value in defined.items():
+        if isinstance(value, Attached) and value.code.__module__ == problem.solved.__name__:
+            for part in set(value.parts) - set(problem.parts):
+                raise AuthorError(
+                    f"{solved}: {name} belongs to {part!r}, which is no part of the problem."
+                    + did_you_mean(part, problem.parts)
+                )

@@ -1,0 +1,115 @@
+"""Draws one variant of a problem: its public question, and its key."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping
+from typing import Any
+
+import sympy
+from msgspec.structs import replace
+
+from autograder.bank.answers import option_value
+from autograder.bank.draw import Draw, Redraw, stream
+from autograder.bank.fixtures import Fixtures
+from autograder.bank.givens import encode_given
+from autograder.bank.keys import fixtures_of, solve
+from autograder.bank.loading import AuthorError, Problem
+from autograder.bank.parts import Function, Written
+from autograder.bank.solution import KnownMistake
+from autograder.bank.text import fill, latex
+from autograder.records.key import QuestionKey
+from autograder.records.paper import LETTERS, Ask, Question
+from autograder.records.values import Data
+
+MAX_DRAWS = 1000
+Path = tuple[str | int, ...]
+
+
+def draw_question(
+    problem: Problem,
+    path: Path,
+    parts: Collection[str] = (),
+    is_taken: Callable[[QuestionKey], bool] | None = None,
+    redraws: Counter[str] | None = None,
+    figures: bool = True,
+) -> tuple[Question, QuestionKey]:
+    """The same path gives the same variant, whichever `parts` of it are kept.
+
+    `is_taken` rejects a variant, and `redraws` counts the reason for each rejection.
+    """
+    draw = Draw(stream(*path, problem.id))
+    reasons = Counter[str]() if redraws is None else redraws
+    for _ in range(MAX_DRAWS if hasattr(problem.asked, "givens") else 1):
+        try:
+            question, key, fixtures = _attempt(problem, draw, path)
+            if key.givens and is_taken is not None and is_taken(key):
+                raise Redraw("the variant is in use on another assignment")
+        except Redraw as reason:
+            reasons[str(reason)] += 1
+            continue
+        if figures and problem.plots:
+            from autograder.bank.figures import draw_figures
+
+            question = replace(question, figures=draw_figures(fixtures))
+        asks = [ask for ask in question.asks if not parts or ask.part in parts]
+        keys = {part: each for part, each in key.parts.items() if not parts or part in parts}
+        return replace(question, asks=asks), replace(key, parts=keys)
+    raise AuthorError(
+        f"{problem.asked.__file__}: no usable givens in {reasons.total()} draws. "
+        f"The commonest reason: {reasons.most_common(1)[0][0]}. Widen the draws."
+    )
+
+
+def _attempt(problem: Problem, draw: Draw, path: Path) -> tuple[Question, QuestionKey, Fixtures]:
+    with problem.asking("givens"):
+        drawn = problem.asked.givens(draw) if hasattr(problem.asked, "givens") else {}
+        if not isinstance(drawn, dict):
+            raise TypeError("givens(draw) must return a dict from names to values")
+        for name in drawn.keys() & problem.parts.keys():
+            raise ValueError(f"{name!r} is both a given and a part. Rename one.")
+        givens = {name: encode_given(value) for name, value in drawn.items()}
+        # Work from the stored form, so that a regrade computes exactly what was issued.
+        fixtures = fixtures_of(problem, givens)
+    with problem.asking("statement"):
+        statement = fill(getattr(problem.asked, "statement", ""), fixtures.given)
+    asks, options = [], {}
+    for name, part in problem.parts.items():
+        with problem.asking(f"part {name}"):
+            ask = Ask(name, name, part.kind, fill(part.prompt, fixtures.given), part.points)
+            if not isinstance(part, Function):
+                ask = replace(ask, **part.asked)
+                if part.kind == "matrix":
+                    ask = replace(ask, vector=sympy.Matrix(fixtures.raw(name)).cols == 1)
+                if part.kind == "choice":
+                    order = Draw(stream(*path, problem.id, name, "options"))
+                    texts, options[name] = _options(fixtures, name, part, order)
+                    ask = replace(ask, options=texts)
+        asks.append(ask)
+    key = solve(fixtures, givens, asks, options, redraw=True)
+    return Question(problem.id, problem.title, statement, asks), key, fixtures
+
+
+def _options(
+    fixtures: Fixtures, name: str, part: Written, order: Draw
+) -> tuple[tuple[str, ...], tuple[Data, ...]]:
+    listed: Any = part.options
+    if listed is None:
+        mistakes = fixtures.problem.attached(KnownMistake, name).values()
+        values = [fixtures.raw(name), *(fixtures.call(known.code) for known in mistakes)]
+        by_text = {
+            value if isinstance(value, str) else f"${latex(value)}$": value
+            for value in reversed(values)
+            if value is not None
+        }
+        order.require(len(by_text) > 1, f"{name} has too few known mistakes to supply options")
+        pairs = sorted(by_text.items(), key=lambda pair: pair[0])
+    else:
+        if callable(listed):
+            listed = fixtures.call(listed, public=True)
+        listed = listed if isinstance(listed, Mapping) else {text: text for text in listed}
+        pairs = [(fill(str(text), fixtures.given), key) for key, text in listed.items()]
+        order.require(len(dict(pairs)) == len(pairs), f"two options of {name} read alike")
+    if not 2 <= len(pairs) <= len(LETTERS):
+        raise ValueError(f"a choice needs from 2 to {len(LETTERS)} options")
+    if part.shuffle:
+        pairs = [pairs[index] for index in order.rng.permutation(len(pairs))]
+    return tuple(text for text, _ in pairs), tuple(option_value(key) for _, key in pairs)

@@ -1,0 +1,123 @@
+"""The only two ways in which an author's code reaches students: a stub, and public source."""
+
+import ast
+import copy
+import dis
+import inspect
+import textwrap
+from collections.abc import Callable
+from functools import cache
+from types import ModuleType
+from typing import Any
+
+from autograder.records.values import Data, Items, Opaque, Source, encode
+
+_Definition = ast.FunctionDef | ast.ClassDef
+
+
+@cache
+def _tree(text: str) -> ast.Module:
+    return ast.parse(text)
+
+
+def _node(code: Any) -> Any:
+    if code.__name__ != "<lambda>":
+        return ast.parse(textwrap.dedent(inspect.getsource(code))).body[0]
+    module = _tree("".join(inspect.findsource(code)[0]))
+    line = code.__code__.co_firstlineno
+    found = [n for n in ast.walk(module) if isinstance(n, ast.Lambda) and n.lineno == line]
+    if len(found) != 1:
+        raise ValueError(f"line {line} has several lambdas. Give each its own line, or use def.")
+    return found[0]
+
+
+def stub_text(stub: Callable[..., Any], name: str) -> str:
+    """Signatures and docstrings alone: whatever else the stub holds stays behind."""
+    return _stub(_node(stub), name)
+
+
+def _stub(node: _Definition, name: str) -> str:
+    doc = (ast.get_docstring(node) or "").replace('"""', "'''")
+    ending = "\n" if "\n" in doc or doc.endswith(('"', "\\")) else ""
+    body = [f'{"r" * (chr(92) in doc)}"""{doc}{ending}"""'] if doc else []
+    if isinstance(node, ast.ClassDef):
+        methods = (each for each in node.body if isinstance(each, ast.FunctionDef))
+        head = f"class {name}:"
+        inside = "\n\n".join([*body, *(_stub(method, method.name) for method in methods)])
+    else:
+        # Annotations could name things that the starter does not import.
+        arguments = copy.deepcopy(node.args)
+        for argument in ast.walk(arguments):
+            if isinstance(argument, ast.arg):
+                argument.annotation = None
+        head = f"def {name}({ast.unparse(arguments)}):"
+        inside = "\n".join([*body, "raise NotImplementedError"])
+    return f"{head}\n{textwrap.indent(inside or 'pass', '    ')}"
+
+
+def public_source(value: Any) -> Source | None:
+    """A function as source that runs alone, with all that it refers to. None for other values."""
+    if not callable(value) or not hasattr(value, "__name__"):
+        return None
+    lines: list[str] = []
+    bindings: dict[str, Data] = {}
+    name = "function" if value.__name__ == "<lambda>" else value.__name__
+    _gather(name, value, lines, bindings, {})
+    flat = tuple(side for pair in bindings.items() for side in pair)
+    return Source(name, "\n".join(lines), Items("dict", flat))
+
+
+def _gather(
+    name: str, value: Any, lines: list[str], bindings: dict[str, Data], seen: dict[str, Any]
+) -> None:
+    if name in seen:
+        if seen[name] is not value:
+            raise ValueError(f"{name!r} means two things in code that students get. Rename one.")
+        return
+    seen[name] = value
+    home = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", "")
+    package = (home or "").partition(".")[0] if callable(value) or inspect.ismodule(value) else ""
+    if package in ("solutions", "sympy") or (
+        package == "problems" and not inspect.isfunction(value)
+    ):
+        raise ValueError(
+            f"{name!r} from {home} would go to students, who have numpy and the standard library. "
+            "Use plain functions that are defined under problems/."
+        )
+    if isinstance(value, ModuleType):
+        lines.append(f"import {home}" if home == name else f"import {home} as {name}")
+    elif package == "problems":
+        _gather_function(name, value, lines, bindings, seen)
+    elif package:
+        lines.append(f"from {home} import {value.__name__} as {name}")
+    elif isinstance(data := encode(value), Opaque):
+        raise ValueError(f"{name!r} is a {data.type}, which cannot go to students as plain data")
+    else:
+        bindings[name] = data
+
+
+def _gather_function(
+    name: str, function: Any, lines: list[str], bindings: dict[str, Data], seen: dict[str, Any]
+) -> None:
+    node = copy.deepcopy(_node(function))
+    scope = function.__globals__ | inspect.getclosurevars(function).nonlocals
+    for argument, default in zip(
+        reversed(node.args.args), reversed(function.__defaults__ or ()), strict=False
+    ):
+        # `lambda w, A=A:` keeps a value that the enclosing scope has since lost.
+        index = len(node.args.defaults) - len(node.args.args) + node.args.args.index(argument)
+        if isinstance(written := node.args.defaults[index], ast.Name):
+            _gather(written.id, default, lines, bindings, seen)
+    for used in sorted(_global_names(function.__code__) | set(function.__code__.co_freevars)):
+        if used in scope:
+            _gather(used, scope[used], lines, bindings, seen)
+    if isinstance(node, ast.Lambda):
+        lines.append(f"{name} = {ast.unparse(node)}")
+    else:
+        node.name = name
+        lines.append(ast.unparse(node))
+
+
+def _global_names(code: Any) -> set[str]:
+    names = {step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL"}
+    return names.union(*(_global_names(inner) for inner in code.co_consts if inspect.iscode(inner)))

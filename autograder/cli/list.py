@@ -1,0 +1,82 @@
+import json
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import click
+
+from autograder.bank.catalogue import DIFFICULTIES, KINDS, Entry, catalogue
+from autograder.cli.common import bank_here, counted, progress
+from autograder.errors import InputError, did_you_mean
+
+
+def _having(
+    entries: list[Entry], what: str, wanted: str | None, of: Callable[[Entry], Iterable[str]]
+) -> set[str]:
+    """The ids whose topic or prerequisites include `wanted`, which may be a whole topic."""
+    if wanted is None:
+        return {entry["id"] for entry in entries}
+    wanted = wanted.casefold().strip("/").replace(" ", "_").replace("-", "_")
+    known = {entry["topic"] for entry in entries} | {entry["id"] for entry in entries}
+    if wanted not in map(str.casefold, known):
+        raise InputError(f"There is no {what} {wanted!r}.{did_you_mean(wanted, known)}")
+    return {
+        entry["id"]
+        for entry in entries
+        if any(f"{each.casefold()}/".startswith(f"{wanted}/") for each in of(entry))
+    }
+
+
+@click.command("list")
+@click.argument("words", nargs=-1)
+@click.option("--topic", help="Only this topic, such as probability.")
+@click.option("--prerequisite", help="Only problems that build on this problem or topic.")
+@click.option("--kind", type=click.Choice(KINDS, False), help="Only problems with such a part.")
+@click.option("--difficulty", type=click.Choice(DIFFICULTIES, False))
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@click.option("--html", type=click.Path(dir_okay=False, path_type=Path), help="Write a catalogue.")
+def command(
+    words: tuple[str, ...],
+    topic: str | None,
+    prerequisite: str | None,
+    kind: str | None,
+    difficulty: str | None,
+    as_json: bool,
+    html: Path | None,
+) -> None:
+    """List the problems of this course and of the built-in bank that mention all WORDS.
+
+    \b
+    Examples:
+      autograder list gradient --kind function
+      autograder list --topic estimation --html catalogue.html
+    """
+    bank = bank_here()
+    entries = catalogue(bank)
+    wanted = _having(entries, "topic", topic, lambda entry: [entry["id"]])
+    wanted &= _having(entries, "prerequisite", prerequisite, lambda entry: entry["prerequisites"])
+    entries = [
+        entry
+        for entry in entries
+        if entry["id"] in wanted
+        and kind in (None, *(part["kind"] for part in entry["parts"]))
+        and difficulty in (None, entry["difficulty"])
+        and all(word.casefold() in f"{entry['id']} {entry['text']}".casefold() for word in words)
+    ]
+    if html:
+        from autograder.render.catalogue import catalogue_page, samples
+        from autograder.render.output import write_page
+
+        shown = progress(samples(bank, entries), len(entries), "Drawing samples")
+        write_page(html, catalogue_page(entries, list(shown)))
+        click.echo(f"Wrote {counted(len(entries), 'problem')} to {html}.")
+    elif as_json:
+        public = [{k: v for k, v in entry.items() if k != "text"} for entry in entries]
+        click.echo(json.dumps(public, indent=1))
+    else:
+        width = max((len(entry["id"]) for entry in entries), default=0)
+        lines = [
+            f"{entry['id']:{width}}  {entry['difficulty']:6} "
+            f"{str(entry['minutes']) + ' min' if entry['minutes'] else '':>6}  {entry['title']}"
+            for entry in entries
+        ]
+        click.echo("\n".join([*lines, counted(len(entries), "problem")]))

@@ -1,0 +1,36 @@
+import inspect
+from pathlib import Path
+
+import click
+
+from autograder.bank.loading import load_problem
+from autograder.bank.sample import sample
+from autograder.cli.common import bank_here
+from autograder.render.starter import question_text
+
+
+@click.command("show")
+@click.argument("name", metavar="PROBLEM")
+@click.option("--seed", default=0, show_default=True, help="Which variant.")
+@click.option("--solution", is_flag=True, help="Also the answers, mistakes and worked solution.")
+@click.option("--html", type=click.Path(dir_okay=False, path_type=Path), help="Write a page.")
+def command(name: str, seed: int, solution: bool, html: Path | None) -> None:
+    """Show one variant of a problem.
+
+    \b
+    Example:
+      autograder show optimization/gradient_step --seed 3 --solution
+    """
+    problem = load_problem(bank_here(), name)
+    paper, key = sample(problem, seed)
+    if html:
+        from autograder.render.output import write_page
+        from autograder.render.pages import render_page
+
+        keys = {problem.id: key} if solution else {}
+        write_page(html, render_page("handout.html", paper=paper, keys=keys))
+        click.echo(f"Wrote {html}.")
+        return
+    click.echo(question_text(paper.questions[0], paper.tasks, key if solution else None))
+    for part in paper.tasks if solution else ():
+        click.echo(f"\nReference\n{inspect.getsource(problem.reference(part))}", nl=False)

@@ -1,0 +1,88 @@
+"""An author's text, Markdown with LaTeX between dollar signs, as HTML."""
+
+import re
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
+
+import math_core
+from markupsafe import Markup, escape
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+SLOT = "\ufffc"
+"""Stands for a formula in the text that `split_math` returns."""
+_PIECES = re.compile(r"```.*?```|`[^`\n]*`|\\.|\$\$(.+?)\$\$|\$((?:\\.|[^$\\])+)\$", re.DOTALL)
+_CONVERTER = math_core.LatexToMathML(fancy_error=False)
+
+
+def split_math(text: str) -> tuple[str, list[tuple[str, bool]]]:
+    """Return the Markdown with a SLOT for each formula, and each (LaTeX, is displayed)."""
+    formulas = []
+
+    def lift(piece: re.Match[str]) -> str:
+        if piece.lastindex is None:
+            return piece[0]
+        formulas.append((piece[piece.lastindex].strip(), piece.lastindex == 1))
+        return SLOT
+
+    return _PIECES.sub(lift, text.replace(SLOT, "")), formulas
+
+
+@cache
+def markdown() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    parser = MarkdownIt("commonmark", {"html": False}).enable("table")
+    # Indented text is no code block, and pages must stay self-contained.
+    return parser.disable(["code", "image"])
+
+
+@lru_cache(maxsize=20_000)
+def mathml(tex: str, display: bool = False) -> str:
+    """Raises math_core.LatexError."""
+    return _CONVERTER.convert_with_local_state(tex, displaystyle=display)
+
+
+def math_html(tex: str, display: bool = False) -> Markup:
+    """LaTeX that does not render is shown as it is; `verify` reports it."""
+    try:
+        return Markup(mathml(tex, display))
+    except math_core.LatexError:
+        return Markup("<code>{}</code>").format(tex)
+
+
+@lru_cache(maxsize=5_000)
+def _skeleton(text: str, inline: bool) -> list[str]:
+    """Variants differ mostly in their formulas, so the slow Markdown step is shared."""
+    html: str = markdown().renderInline(text) if inline else markdown().render(text)
+    return html.split(SLOT)
+
+
+@lru_cache(maxsize=5_000)
+def to_html(text: str, inline: bool = False) -> Markup:
+    rest, formulas = split_math(text)
+    first, *others = _skeleton(rest, inline)
+    filled = (f"{math_html(*each)}{after}" for each, after in zip(formulas, others, strict=False))
+    return Markup(first + "".join(filled))
+
+
+def message_html(message: str) -> Markup:
+    """A message that may quote a student: all of it is text, and `this` is set as code."""
+    if "\n" in message:
+        return Markup('<pre class="message">{}</pre>').format(message)
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(message))))
+
+
+def latex_faults(text: str) -> Iterator[str]:
+    rest, formulas = split_math(text)
+    if "$" in re.sub(r"\\.|`[^`]*`", "", rest):
+        yield "a $ is not closed (write \\$ for a dollar sign)"
+    if control := re.search(r"[\x00-\x09\x0b-\x1f]", text):
+        yield f"it holds the control character {control[0]!r}: is the r before the quotes missing?"
+    for tex, display in formulas:
+        try:
+            mathml(tex, display)
+        except math_core.LatexError as error:
+            yield f"${tex}$ does not render: {error}"

@@ -1,0 +1,117 @@
+"""An author's text as plain text, for terminals and for comments in a starter."""
+
+import html
+import re
+import textwrap
+import unicodedata
+from functools import lru_cache
+from xml.etree import ElementTree
+
+import math_core
+
+from autograder.render.markup import SLOT, mathml, split_math
+
+_SPACED = set("=≠<>≤≥≈∼∝∈∉⊂⊆→←⇒⇔⟹⟺↦∣×·⋅⊙∪∩±+−≡≻⪰⊥")
+_ACCENTS = {"^": "hat", "ˆ": "hat", "\u0302": "hat", "~": "tilde", "˜": "tilde", "\u0303": "tilde"}
+_ACCENTS |= dict.fromkeys("¯‾ˉ\u0304\u0305", "bar") | dict.fromkeys("→\u20d7", "vec")
+_INVISIBLE = dict.fromkeys([*range(0x2061, 0x2065), 0xFE00, 0xFE01, 0x200B])
+_SOFT_BREAK = re.compile(
+    r"(?P<code>\n?```.*?```\n?)|(?<!\n)\n(?! *([-*] |\d+\. |[|\n])) *", re.DOTALL
+)
+_UNBREAKABLE = "\u00a0"
+
+
+def _atom(text: str) -> str:
+    """Bracket whatever is more than one number, one name or one bracketed group."""
+    text = text.strip()
+    simple = re.fullmatch(r"[\d.]+|[^\W\d](_\w+)?|[*⊤′+]|\([^()]*\)", text)
+    return text if simple else f"({text})"
+
+
+def _row(children: list[ElementTree.Element]) -> str:
+    text = ""
+    for index, child in enumerate(children):
+        piece = _linear(child)
+        if child.tag == "mo" and piece in _SPACED:
+            is_sign = piece in "+−±" and (
+                not text.strip() or text.rstrip()[-1] in {*"([,", *_SPACED}
+            )
+            piece = piece if is_sign else f" {piece} "
+        elif child.tag == "mo" and piece in ",;":
+            piece += " "
+        elif child.tag == "mfrac" or piece[:1] in ("∑", "∏", "∫"):
+            after = children[index + 1 :]
+            if child.tag != "mfrac":
+                piece = f" {piece} "
+            elif text[-1:].isalnum() or text[-1:] == ")" or (after and after[0].tag != "mo"):
+                piece = f"({piece})"
+        elif piece[:1].isalnum() and re.search(r"([_^]\w+|[a-z]{2}(?<!\d))$", text):
+            piece = f" {piece}"
+        elif child.tag in ("mi", "mrow") and re.match("[a-z]{2}", piece) and text[-1:].isalnum():
+            piece = f" {piece}"
+        text += piece
+    return text
+
+
+def _table(table: ElementTree.Element, brackets: bool) -> str:
+    rows = [[_linear(cell).strip() for cell in row] for row in table]
+    if not brackets:
+        return "; ".join(" ".join(row) for row in rows)
+    if all(len(row) == 1 for row in rows):
+        return f"[{', '.join(row[0] for row in rows)}]ᵀ"
+    return "[" + ", ".join(f"[{', '.join(row)}]" for row in rows) + "]"
+
+
+def _linear(node: ElementTree.Element) -> str:
+    children = list(node)
+    if not children:
+        return " " if node.tag == "mspace" else (node.text or "").translate(_INVISIBLE)
+    if [child.tag for child in children] == ["mo", "mtable", "mo"] and children[0].text in "[(":  # type: ignore[operator]
+        return _table(children[1], brackets=True)
+    if node.tag == "mtable":
+        return _table(node, brackets=False)
+    if node.tag == "msqrt":
+        return f"√{_atom(_row(children))}"
+    if not re.match("mfrac|mroot|msu|mover|munder", node.tag):
+        return _row(children)
+    base, *scripts = (_linear(child).strip() for child in children)
+    if node.tag == "mfrac":
+        binomial = node.get("linethickness", "").startswith("0")
+        return f"{base} choose {scripts[0]}" if binomial else f"{_atom(base)}/{_atom(scripts[0])}"
+    if node.tag == "mroot":
+        return f"{_atom(base)}^(1/{_atom(scripts[0])})"
+    if node.tag == "mover" and scripts[0].strip(" \u00a0") in _ACCENTS:
+        return f"{base}_{_ACCENTS[scripts[0].strip()]}"
+    if children[0].tag == "mfrac":
+        base = f"({base})"
+    marks = {"msub": "_", "munder": "_", "msup": "^", "mover": "^"}.get(node.tag, "_^")
+    text = base + "".join(mark + _atom(each) for mark, each in zip(marks, scripts, strict=False))
+    return text.replace("^⊤", "ᵀ").replace("^′", "′")
+
+
+@lru_cache(maxsize=20_000)
+def math_text(tex: str) -> str:
+    """One line that reads as the formula does, such as `(1/2)‖Xw − y‖^2`."""
+    try:
+        markup = mathml(tex)
+    except math_core.LatexError:
+        return tex
+    # XML knows only five named entities.
+    markup = re.sub(r"&(?!lt;|gt;|amp;|quot;)\w+;", lambda name: html.unescape(name[0]), markup)
+    text = " ".join(_linear(ElementTree.fromstring(markup)).split())
+    return "".join(unicodedata.normalize("NFKC", c) if ord(c) > 0xFFFF else c for c in text)
+
+
+def to_text(text: str, width: int = 96) -> str:
+    """Paragraphs are wrapped; list items, table rows and code keep their lines."""
+    rest, formulas = split_math(text)
+    rest = _SOFT_BREAK.sub(lambda found: found["code"] or " ", rest)
+    rest = rest.replace("**", "").replace("\\$", "$")
+    for tex, display in formulas:
+        line = math_text(tex)
+        line = line.replace(" ", _UNBREAKABLE) if len(line) < width / 2 else line
+        rest = rest.replace(SLOT, f"\n    {line}\n" if display else line, 1)
+    rest = re.sub(r"\n\s*\n(    \S)", r"\n\1", re.sub(r"\n (?=\S)", "\n", rest))
+    wrapper = textwrap.TextWrapper(width, break_long_words=False, break_on_hyphens=False)
+    lines = (line if line.startswith("|") else wrapper.fill(line) for line in rest.splitlines())
+    return "\n".join(lines).replace(_UNBREAKABLE, " ").strip("\n")

@@ -1,0 +1,70 @@
+"""What every medium tells a student about the form of an answer."""
+
+from decimal import Decimal
+
+from autograder.records.paper import LETTERS, Ask, Task
+from autograder.records.result import show_points
+
+_BY_HAND = {
+    "shape": "Give the shape, or “undefined” if there is none.",
+    "derivation": "Show your steps, one per line, ending with the result.",
+}
+_TYPED = {
+    "number": 'as in 0.25 or "10/11"',
+    "vector": 'as in [4, "-1/2"]',
+    "matrix": 'by rows, as in [[1, 2], [3, "1/4"]]',
+    "set": 'in any order, as in [2, "sqrt(3)"]',
+    "shape": 'as in (4, 3) or "undefined"',
+    "choice": 'as in "a"',
+    "several": 'as in ["a", "c"], or [] for none',
+    "formula": 'in quotes, as in r"2x^2/(1 + e^-x)"',
+    "derivation": 'as a list of lines, each like r"L = 2x + 1"',
+    "manual": "as text in quotes",
+}
+
+
+def points_text(points: Decimal) -> str:
+    return f"{show_points(points)} point{'s' * (points != 1)}"
+
+
+def part_label(index: int) -> str:
+    """Parts are numbered, since letters name the options of a choice."""
+    return str(index + 1)
+
+
+def lettered(ask: Ask) -> list[tuple[str, str]]:
+    return list(zip(LETTERS, ask.options, strict=False))
+
+
+def how_to_answer(ask: Ask, task: Task | None = None) -> str:
+    """Markdown that holds on paper as well as in a file."""
+    sentences = []
+    if ask.kind in ("number", "matrix", "set"):
+        what = "the value" if ask.kind == "number" else "each value"
+        how = f"to at least {ask.digits} significant figures" if ask.digits else "exactly"
+        sentences.append(f"Give {what} {how}.")
+    elif ask.kind == "choice":
+        sentences.append("Choose all that apply." if ask.several else "Choose one.")
+    elif ask.kind in _BY_HAND:
+        sentences.append(_BY_HAND[ask.kind])
+    if ask.symbols:
+        allowed = ask.form.only or ask.symbols
+        sentences.append(f"You may use {', '.join(f'`{name}`' for name in allowed)}.")
+    if ask.form.no_sum:
+        sentences.append("Leave no sum or product sign.")
+    if ask.up_to:
+        sentences.append(
+            f"Any {'constant term' if ask.up_to == 'constant' else 'positive constant factor'} may be left out."
+        )
+    if task is not None:
+        sentences += task.rules.describe()
+        if task.random:
+            sentences.append(
+                "A right answer fails our statistical tests less than once in a million."
+            )
+    return " ".join(sentences)
+
+
+def how_to_type(ask: Ask) -> str:
+    """Plain text that shows the answer's form in Python."""
+    return f"Write it {_TYPED['vector' if ask.vector else 'several' if ask.several else ask.kind]}."

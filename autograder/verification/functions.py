@@ -1,0 +1,68 @@
+"""Verifies a function part on one seed's cases."""
+
+from typing import Any
+
+import numpy as np
+
+from autograder.bank.loading import Problem
+from autograder.bank.sample import sample_path
+from autograder.bank.solution import KnownMistake, Proof
+from autograder.bank.tasks import build_task, result_of
+from autograder.marking.compare import flat
+from autograder.marking.functions import FunctionMarker
+from autograder.records.key import TaskKey
+from autograder.records.paper import Ask
+from autograder.records.run import Call, Fault, FunctionRun
+from autograder.records.values import Opaque, decode
+from autograder.verification.mutants import mutate
+from autograder.verification.proofs import function_disagreement
+from autograder.verification.report import Report
+from autograder.verification.typesetting import check_text
+
+
+def _run(code: Any, marker: FunctionMarker) -> FunctionRun:
+    calls = []
+    for trial in marker.trials:
+        try:
+            calls.append(Call(result_of(code, trial.case)))
+        except Exception as error:
+            calls.append(Call(fault=Fault("raised", repr(error))))
+    return FunctionRun(calls)
+
+
+def check_function(report: Report, problem: Problem, ask: Ask, seed: int, mutants: bool) -> None:
+    name, reference = ask.part, problem.reference(ask.part)
+    task, key = build_task(problem, name, name, sample_path(seed))
+    marker, public = FunctionMarker(task, key), FunctionMarker(task, TaskKey(task.trials))
+    mark = marker.mark(problem.id, ask, _run(reference, marker))
+    if mark.outcome != "correct":
+        report.error(f"{name}: the reference does not earn full marks", mark.says, seed)
+    for known, code in zip(
+        key.mistakes, problem.attached(KnownMistake, name).values(), strict=True
+    ):
+        what = f"{name}: the mistake {known.name}"
+        if all(isinstance(value, Opaque) for value in known.values):
+            report.error(f"{what} raises on every case", known.values[0].type, seed)  # type: ignore[union-attr]
+        elif (found := marker.mark(problem.id, ask, _run(code, marker))).outcome == "correct":
+            report.error(f"{what} passes every case", seed=seed)
+        elif found.mistake != known.name:
+            report.warn(f"{what} cannot be told from another", found.mistake, seed)
+        elif public.mark(problem.id, ask, _run(code, public)).outcome == "correct":
+            report.warn(f"{what} passes the public cases, so `check` misses it", seed=seed)
+        check_text(report, {f"The mistake {known.name}": known.says}, seed)
+    for proof_name, proof in problem.attached(Proof, name).items():
+        with problem.solving(f"proof {proof_name}"):
+            if gap := function_disagreement(name, marker, proof.code, seed):
+                report.error(f"{name}: the proof {proof_name} disagrees", gap, seed)
+    results = [(flat(decode(trial.expected)), trial.atol) for trial in key.trials]
+    lost = sum(bool(each.size and (np.abs(each) <= atol).all()) for each, atol in results)
+    if task.judge is None and lost > len(results) / 2:
+        report.warn(
+            f"{name}: tolerance cannot tell {lost} of {len(results)} results from 0", seed=seed
+        )
+    if seed == 0 and build_task(problem, name, name, sample_path(seed))[1].trials != key.trials:
+        report.error(f"{name}: the cases use randomness other than `draw`", seed=seed)
+    if mutants:
+        count, survivors = mutate(reference, marker)
+        report.mutants += count
+        report.survivors += [f"{name}: {survivor}" for survivor in survivors]

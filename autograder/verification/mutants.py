@@ -1,0 +1,142 @@
+"""Breaks a reference in small ways, to see which breaks its cases let through."""
+
+import ast
+import copy
+import inspect
+import textwrap
+from collections.abc import Iterator
+from types import CodeType, FunctionType
+from typing import Any
+
+from autograder.bank.callbacks import OutOfTime, cpu_limit
+from autograder.bank.tasks import result_of
+from autograder.marking.functions import FunctionMarker
+
+_CPU_SECONDS = 1.0
+_OPERATORS: dict[type, list[type]] = {
+    ast.Add: [ast.Sub],
+    ast.Sub: [ast.Add],
+    ast.Mult: [ast.Div],
+    ast.Div: [ast.Mult],
+    ast.FloorDiv: [ast.Div],
+    ast.Pow: [ast.Mult],
+    ast.Lt: [ast.LtE, ast.Gt],
+    ast.LtE: [ast.Lt, ast.GtE],
+    ast.Gt: [ast.GtE, ast.Lt],
+    ast.GtE: [ast.Gt, ast.LtE],
+    ast.Eq: [ast.NotEq],
+    ast.NotEq: [ast.Eq],
+}
+_PAIRS = [("sum", "mean"), ("max", "min"), ("argmax", "argmin"), ("maximum", "minimum")]
+_PAIRS += [("zeros", "ones"), ("floor", "ceil"), ("log", "log2"), ("any", "all")]
+_TWINS = dict(_PAIRS) | {second: first for first, second in _PAIRS}
+
+
+def _changed(node: ast.AST, **fields: Any) -> ast.AST:
+    twin = copy.copy(node)
+    vars(twin).update(fields)
+    return twin
+
+
+def _replacements(node: ast.AST) -> Iterator[ast.AST]:
+    if isinstance(node, ast.BinOp | ast.AugAssign):
+        yield from (_changed(node, op=op()) for op in _OPERATORS.get(type(node.op), ()))
+    elif isinstance(node, ast.Compare):
+        for op in _OPERATORS.get(type(node.ops[0]), ()):
+            yield _changed(node, ops=[op(), *node.ops[1:]])
+    elif isinstance(node, ast.UnaryOp):
+        yield node.operand
+    elif isinstance(node, ast.Constant) and isinstance(node.value, bool):
+        yield ast.Constant(not node.value)
+    elif isinstance(node, ast.Constant) and isinstance(node.value, int | float):
+        yield ast.Constant(node.value + 1)
+    elif isinstance(node, ast.keyword) and node.arg == "axis" and ast.unparse(node.value) == "1":
+        yield _changed(node, value=ast.Constant(0))
+    elif isinstance(node, ast.Attribute) and node.attr == "T":
+        yield node.value
+    elif isinstance(node, ast.Attribute) and node.attr in _TWINS:
+        yield _changed(node, attr=_TWINS[node.attr])
+
+
+class _Swap(ast.NodeTransformer):
+    def __init__(self, old: ast.AST, new: ast.AST) -> None:
+        self.old, self.new = old, new
+
+    def visit(self, node: ast.AST) -> ast.AST:
+        return self.new if node is self.old else self.generic_visit(node)
+
+
+def _mutants(function: FunctionType) -> Iterator[tuple[str, CodeType]]:
+    lines, start = inspect.getsourcelines(function)
+    source = textwrap.dedent("".join(lines))
+
+    def nodes(tree: ast.Module) -> list[Any]:
+        body = tree.body[0].body  # type: ignore[attr-defined]
+        return [node for statement in body for node in ast.walk(statement)]
+
+    for position, node in enumerate(nodes(ast.parse(source))):
+        for choice, replacement in enumerate(_replacements(node)):
+            tree = ast.parse(source)
+            old = nodes(tree)[position]
+            _Swap(old, list(_replacements(old))[choice]).visit(tree)
+            module = compile(ast.fix_missing_locations(tree), "<mutant>", "exec")
+            place = f"{function.__code__.co_filename}, line {start + node.lineno - 1}"
+            change = f"`{ast.unparse(node)}` to `{ast.unparse(replacement)}`"
+            yield f"{place}: {change}", next(filter(inspect.iscode, module.co_consts))
+
+
+def _reachable(reference: Any) -> list[FunctionType]:
+    """The reference, its methods, and the solution code that it calls."""
+    found = [reference]
+    for code in found:
+        if inspect.isclass(code):
+            used = list(vars(code).values())
+        else:
+            names = (node.id for node in ast.walk(_tree(code)) if isinstance(node, ast.Name))
+            used = [
+                code.__globals__.get(name)
+                for name in names
+                if name not in code.__code__.co_varnames
+            ]
+        for each in used:
+            is_code = inspect.isfunction(each) or inspect.isclass(each)
+            if is_code and each.__module__.startswith("solutions.") and each not in found:
+                found.append(each)
+    return [
+        each
+        for each in found
+        if inspect.isfunction(each) and not each.__closure__ and each.__name__ != "<lambda>"
+    ]
+
+
+def _tree(function: FunctionType) -> ast.AST:
+    if function.__name__ == "<lambda>":
+        return ast.Pass()
+    return ast.parse(textwrap.dedent(inspect.getsource(function)))
+
+
+def _survives(reference: Any, marker: FunctionMarker) -> bool:
+    try:
+        for index, trial in enumerate(marker.trials):
+            with cpu_limit(_CPU_SECONDS):
+                if marker.objection(index, result_of(reference, trial.case)):
+                    return False
+    except (Exception, OutOfTime):
+        return False
+    return True
+
+
+def mutate(reference: Any, marker: FunctionMarker) -> tuple[int, list[str]]:
+    """Return the number of mutants, and a description of each that passes every case."""
+    count, survivors = 0, []
+    for function in _reachable(reference):
+        original = function.__code__
+        for description, code in list(_mutants(function)):
+            count += 1
+            function.__code__ = code
+            try:
+                if _survives(reference, marker):
+                    survivors.append(description)
+            finally:
+                function.__code__ = original
+    return count, survivors

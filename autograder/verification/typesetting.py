@@ -1,0 +1,33 @@
+"""Checks that a variant's text renders, and reads as a person would write it."""
+
+import re
+
+from autograder.records.key import QuestionKey
+from autograder.records.paper import Question
+from autograder.render.markup import latex_faults, split_math
+from autograder.verification.report import Report
+
+_CLUMSY = re.compile(
+    r"[-+]\s*[-+]\s*[\d\\]|(?<![\d.^_}a-z])(?<!mathbf )(?<!mathbb )(?<!\\frac\d)1[a-zA-Z]|\d\.\d{11,}"
+    r"|\\(cdot|times)\s*-"
+)
+
+
+def texts_of(question: Question, key: QuestionKey) -> dict[str, str]:
+    texts = {"The statement": question.statement, "The explanation": key.explanation}
+    for ask in question.asks:
+        texts[f"The prompt of {ask.part}"] = "\n\n".join([ask.prompt, *ask.options])
+    for part, its in key.parts.items():
+        texts[f"The answer to {part}"] = its.shown
+        texts |= {f"The mistake {each.name}": f"{each.shown} {each.says}" for each in its.mistakes}
+    return texts
+
+
+def check_text(report: Report, texts: dict[str, str], seed: int) -> None:
+    for place, text in texts.items():
+        for fault in latex_faults(text):
+            report.error(f"{place} has faulty LaTeX", fault, seed)
+        for tex, _ in split_math(text)[1]:
+            if clumsy := _CLUMSY.search(tex):
+                around = tex[max(0, clumsy.start() - 20) : clumsy.end() + 20]
+                report.warn(f"{place} is printed clumsily", f"“{clumsy[0]}” in {around}", seed)

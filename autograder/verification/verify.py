@@ -1,0 +1,58 @@
+"""Verifies one problem over many seeds."""
+
+from collections import Counter
+
+from autograder.bank.catalogue import DIFFICULTIES
+from autograder.bank.folders import Bank
+from autograder.bank.loading import Problem, load_problem
+from autograder.bank.questions import draw_question
+from autograder.bank.sample import sample_path
+from autograder.bank.solution import Proof
+from autograder.errors import InputError
+from autograder.verification.functions import check_function
+from autograder.verification.report import Report
+from autograder.verification.typesetting import check_text, texts_of
+from autograder.verification.variety import check_variety
+from autograder.verification.written import WrittenVerifier
+
+# One seed of a function is a whole set of cases, and a figure is slow to draw.
+_EVERY_SEED_UP_TO = 3
+_THEN_EVERY = 20
+
+
+def verify_problem(bank: Bank, name: str, seeds: int, mutants: bool = True) -> Report:
+    report = Report(name)
+    try:
+        problem = load_problem(bank, name)
+    except InputError as error:
+        report.error(str(error))
+        return report
+    _check_description(report, problem)
+    written, variants, redraws = WrittenVerifier(report, problem), [], Counter[str]()
+    for seed in range(seeds):
+        in_full = seed < _EVERY_SEED_UP_TO or seed % _THEN_EVERY == 0
+        try:
+            question, key = draw_question(
+                problem, sample_path(seed), redraws=redraws, figures=in_full
+            )
+            if seed < 2 and draw_question(problem, sample_path(seed), figures=False)[1] != key:
+                report.error("The givens use randomness other than `draw`", seed=seed)
+            variants.append((question, key))
+            check_text(report, texts_of(question, key), seed)
+            written.check(question, key, seed)
+            for ask in question.asks if in_full else ():
+                if ask.kind == "function":
+                    check_function(report, problem, ask, seed, mutants and seed == 0)
+        except InputError as error:
+            report.error(str(error), seed=seed)
+            return report
+    check_variety(report, variants, redraws)
+    return report
+
+
+def _check_description(report: Report, problem: Problem) -> None:
+    for name, part in problem.parts.items():
+        if part.kind not in ("manual", "function") and not problem.attached(Proof, name):
+            report.warn(f"{name} has no proof. Add one with @proof({name})")
+    if getattr(problem.asked, "difficulty", DIFFICULTIES[0]) not in DIFFICULTIES:
+        report.warn(f"The difficulty should be one of {', '.join(DIFFICULTIES)}")

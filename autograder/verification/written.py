@@ -1,0 +1,78 @@
+"""Verifies the written parts of one variant."""
+
+from typing import Any
+
+from autograder.bank.keys import fixtures_of
+from autograder.bank.lazy import BankSolutions
+from autograder.bank.loading import Problem
+from autograder.bank.solution import Proof
+from autograder.marking.agreement import entries
+from autograder.marking.submission import Work, mark_written
+from autograder.records.key import QuestionKey
+from autograder.records.paper import Ask, Question
+from autograder.records.result import Mark
+from autograder.records.run import Answer, Run
+from autograder.records.values import decode, encode
+from autograder.verification.answers import right_answer, typed
+from autograder.verification.proofs import disagreement
+from autograder.verification.report import Report
+
+_FLOAT_RESIDUE = 1e-12
+
+
+class WrittenVerifier:
+    """Remembers what it has checked: a proof in symbols is slow, and the same in many variants."""
+
+    def __init__(self, report: Report, problem: Problem) -> None:
+        self.report, self.problem = report, problem
+        self._done: set[str] = set()
+
+    def _is_new(self, *identity: Any) -> bool:
+        size = len(self._done)
+        self._done.add(repr(identity))
+        return len(self._done) > size
+
+    def check(self, question: Question, key: QuestionKey, seed: int) -> None:
+        for ask in question.asks:
+            if ask.kind not in ("function", "manual"):
+                self._check_proofs(ask, key, seed)
+                if self._is_new(ask.part, key.parts[ask.part]):
+                    self._check_marks(question, key, ask, seed)
+
+    def _check_proofs(self, ask: Ask, key: QuestionKey, seed: int) -> None:
+        part = key.parts[ask.part]
+        for name, proof in self.problem.attached(Proof, ask.part).items():
+            fixtures = fixtures_of(self.problem, key.givens)
+            used = fixtures.needs([proof.code])
+            if ask.part in used:
+                self.report.error(f"{ask.part}: the proof {name} uses the answer that it proves")
+            inputs = [key.givens[given] for given in sorted(used & key.givens.keys())]
+            if self._is_new(ask.part, name, inputs, part.shown, part.stages):
+                with self.problem.solving(f"proof {name}"):
+                    if gap := disagreement(fixtures, ask, part, proof.code):
+                        self.report.error(f"{ask.part}: the proof {name} disagrees", gap, seed)
+
+    def _check_marks(self, question: Question, key: QuestionKey, ask: Ask, seed: int) -> None:
+        def mark(answer: Any) -> Mark:
+            work = Work(Run({ask.name: Answer(encode(answer))}), {}, "")
+            return mark_written(question, key, work, BankSolutions(self.problem.bank))[ask.name]
+
+        part = key.parts[ask.part]
+        right = right_answer(ask, part)
+        if (found := mark(right)).outcome != "correct":
+            detail = f"{right} is {found.outcome}. {found.says} {found.staff}"
+            self.report.error(f"{ask.part}: the reference does not earn full marks", detail, seed)
+        for known in part.mistakes:
+            what, wrong = (
+                f"{ask.part}: the mistake {known.name}",
+                typed(ask, decode(known.values[0])),
+            )
+            found = mark(wrong)
+            if found.outcome == "correct":
+                self.report.error(f"{what} passes as right", str(wrong), seed)
+            elif known.name not in found.mistake.split(" or "):
+                self.report.warn(f"{what} is not recognised", f"{wrong} is {found.outcome}", seed)
+        if ask.kind in ("number", "matrix", "set"):
+            if any(0 < abs(entry) < _FLOAT_RESIDUE for entry in entries(decode(part.answer))):
+                detail = f"{part.shown}. If it is rounding noise, compute exactly."
+                self.report.warn(f"{ask.part}: the answer can hardly be told from 0", detail, seed)
