@@ -69,3 +69,5 @@ class Run(msgspec.Struct, frozen=True):
     """Top-level statements that were left out."""
     names: list[str] = []
     """Every top-level name that the student defined, for near misses."""
+    stalled: bool = False
+    """Whether the wall-clock backstop stopped something. Run it again alone before marking."""

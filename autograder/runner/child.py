@@ -1,0 +1,162 @@
+"""The life of a student's process: import libraries, load the module, call its functions."""
+
+import contextlib
+import importlib
+import os
+import signal
+import sys
+import tempfile
+import traceback
+import warnings
+from collections.abc import Callable
+from types import FrameType
+from typing import Any, NoReturn
+
+import msgspec
+import numpy as np
+
+from autograder.records.cases import Case
+from autograder.records.run import Answer, Call, Fault, FunctionRun
+from autograder.records.values import Data, Items, Source, encode
+from autograder.runner import protocol
+from autograder.runner.faults import Explainer
+from autograder.runner.footprint import Footprint
+from autograder.runner.job import MAX_RESULT_BYTES, MB, Job
+from autograder.runner.loader import Loader, unattend
+from autograder.runner.play import Arguments, changed, fresh_arguments, play_raw, seed_generators
+
+TOO_LARGE = Fault("limit", f"The result is over the limit of {MAX_RESULT_BYTES // MB} MB.")
+# Importing these does more than define things.
+_NOT_PRELOADED = ("antigravity", "this", "idlelib")
+
+
+class Child:
+    """All that can be made ready before a submission is known. A fork gets it for nothing."""
+
+    def __init__(self, job: Job, folder: str, sandboxed: bool = False) -> None:
+        self.job = job
+        self.arguments = {
+            name: [None if _has_source(case) else fresh_arguments(case) for case in cases]
+            for name, cases in job.functions.items()
+        }
+        self.screen = unattend()
+        self.journal = -1
+        self.before_student_code: Callable[[], None] = lambda: None
+        self.explainer = Explainer((), job.memory_limit, sandboxed)
+        tempfile.tempdir = folder
+        warnings.resetwarnings()
+        warnings.simplefilter("ignore")
+        np.seterr(all="warn", under="ignore")
+        seed_generators()
+        if sys.platform != "win32":
+            signal.signal(signal.SIGXCPU, self._interrupted)
+
+    def live(self, journal: int) -> NoReturn:
+        """Serve the request at the start of the journal, and end the process."""
+        try:
+            os.lseek(journal, 0, os.SEEK_SET)
+            size = int.from_bytes(os.read(journal, protocol.HEADER_BYTES))
+            request = protocol.decode_request(os.read(journal, size))
+            self.journal = journal
+            self._serve(request)
+            self._tell(protocol.Finished())
+        finally:
+            os._exit(0)
+
+    def _serve(self, request: protocol.Request) -> None:
+        main = os.path.join(request.folder, request.modules[0].file)
+        os.chdir(os.path.dirname(main))
+        for library in request.libraries:
+            if library not in sys.modules and not library.startswith(_NOT_PRELOADED):
+                self._tell(protocol.Importing(library))
+                # The student's own statement will meet the same error, and be named for it.
+                with contextlib.suppress(BaseException):
+                    importlib.import_module(library)
+                seed_generators()
+        self.before_student_code()
+        sys.path.insert(0, os.path.dirname(main))
+        sys.argv = [main]
+        self.explainer.files.update(module.file for module in request.modules)
+        loader = Loader(request, self.explainer, self._tell)
+        namespace = loader.load()
+        functions = self._report(loader, namespace)
+        targets = {name: namespace[name] for name in request.functions if name in functions}
+        footprints = {name: Footprint(f, self.explainer.files) for name, f in targets.items()}
+        for name in sorted(targets, key=lambda name: footprints[name].doubtful):
+            self._tell(protocol.Calling(name))
+            sound = self._call_all(name, targets[name], footprints[name].random)
+            if not sound or footprints[name].disturbed():
+                return
+            if os.lseek(self.journal, 0, os.SEEK_CUR) > MAX_RESULT_BYTES:
+                return
+
+    def _report(self, loader: Loader, namespace: dict[str, Any]) -> set[str]:
+        """Send what the top level made. Return the functions that can be called."""
+        lost = self.explainer.lost | loader.lost if "*" in _bound(loader) else loader.lost
+        answers = {}
+        room = MAX_RESULT_BYTES
+        for name in self.job.answers:
+            line = loader.lines.get(name)
+            if name in namespace:
+                try:
+                    answer = Answer(encode(namespace[name]), line)
+                    size = len(protocol.frame(answer))
+                except BaseException as error:
+                    answer, size = Answer(None, line, self.explainer.explain(error)), 0
+                answers[name] = answer if size <= room else Answer(None, line, TOO_LARGE)
+                room -= size if size <= room else 0
+            elif name in lost:
+                answers[name] = Answer(None, lost[name].line, lost[name])
+        functions = {}
+        for name in self.job.functions:
+            if name in namespace:
+                functions[name] = FunctionRun([], loader.line_of(name, namespace[name]))
+            elif name in lost:
+                functions[name] = FunctionRun([], lost[name].line, lost[name])
+        names = [name for name in {**namespace, **lost} if name in loader.lines or name in lost]
+        self._tell(protocol.Loaded(answers, functions, loader.skipped, names))
+        return {name for name, function in functions.items() if function.fault is None}
+
+    def _call_all(self, name: str, target: Callable[..., Any], random: bool) -> bool:
+        """Play a function's cases. Return whether the process is still fit for another."""
+        room = MAX_RESULT_BYTES
+        for case, arguments in zip(self.job.functions[name], self.arguments[name], strict=True):
+            call = self._call(target, case, arguments, random or arguments is None)
+            message = protocol.frame(protocol.Called(call))
+            room -= len(message)
+            if room < 0:
+                self._tell(protocol.Called(Call(fault=TOO_LARGE)))
+                return False
+            os.write(self.journal, message)
+            if call.fault is not None and call.fault.kind in ("limit", "exited"):
+                return False
+        return True
+
+    def _call(
+        self, target: Callable[..., Any], case: Case, arguments: Arguments | None, seed: bool
+    ) -> Call:
+        self.screen.used = False
+        try:
+            arguments = arguments or fresh_arguments(case)
+            value = encode(play_raw(target, case, arguments, seed))
+            return Call(value, None, changed(case, arguments), self.screen.used)
+        except BaseException as error:
+            return Call(None, self.explainer.explain(error), False, self.screen.used)
+
+    def _tell(self, event: msgspec.Struct) -> None:
+        os.write(self.journal, protocol.frame(event))
+
+    def _interrupted(self, _: int, frame: FrameType | None) -> None:
+        self._tell(protocol.Interrupted(self.explainer.line(traceback.walk_stack(frame))))
+        os._exit(0)
+
+
+def _bound(loader: Loader) -> set[str]:
+    return {name for statement in loader.request.modules[0].statements for name in statement.binds}
+
+
+def _has_source(case: Case) -> bool:
+    def holds(data: Data) -> bool:
+        return type(data) is Source or (type(data) is Items and any(map(holds, data.items)))
+
+    return holds(case.args) or any(holds(step.args) for step in case.steps)

@@ -1,0 +1,106 @@
+"""Turns an exception in a student's process into a Fault that says what to mend."""
+
+import errno
+import re
+import sys
+import traceback
+from collections.abc import Iterable
+from types import FrameType
+
+from autograder.records.run import Fault, Line
+from autograder.runner.job import MAX_SCRATCH_BYTES, MB
+
+MAX_MESSAGE = 600
+DISK_FULL = f"Your code wrote more files than its limit of {MAX_SCRATCH_BYTES // MB} MB allows."
+_BAD_SIGNATURE = re.compile(r"positional argument|keyword-only argument|takes no arguments")
+_NETWORK = {"socket", "urllib.request", "http.client"}
+_PROCESSES = ("subprocess", "multiprocessing", "concurrent.futures.process")
+
+
+class Unattended(BaseException):
+    """The code waits for a person. No `except Exception` retries it for ever."""
+
+
+class Explainer:
+    """Knows the student's files, and why each name that a skipped statement binds is missing."""
+
+    def __init__(self, files: Iterable[str], memory_limit: int, sandboxed: bool) -> None:
+        self.files = set(files)
+        self.memory_limit = memory_limit
+        self.sandboxed = sandboxed
+        self.lost: dict[str, Fault] = {}
+
+    def line(self, frames: Iterable[tuple[FrameType, int]]) -> Line | None:
+        """The first of these frames that is in the student's own code."""
+        for frame, number in frames:
+            if frame.f_code.co_filename in self.files:
+                return Line(frame.f_code.co_filename, number or frame.f_code.co_firstlineno, "")
+        return None
+
+    def explain(self, error: BaseException) -> Fault:
+        frames = list(traceback.walk_tb(error.__traceback__))[::-1]
+        line = self.line(frames)
+        text = _text(error)
+        said = f"{type(error).__name__}: {text}" if text else type(error).__name__
+        if isinstance(error, Unattended):
+            return Fault("raised", text, line)
+        if isinstance(error, SystemExit):
+            return Fault("exited", "Your code ended the program, with exit() or the like.", line)
+        if isinstance(error, MemoryError) or getattr(error, "errno", 0) == errno.ENOMEM:
+            return Fault("limit", out_of_memory(self.memory_limit), line)
+        if isinstance(error, OSError) and error.errno == errno.EFBIG:
+            return Fault("limit", DISK_FULL, line)
+        if isinstance(error, ModuleNotFoundError) and error.name:
+            package = str(error.name).partition(".")[0]
+            if not hasattr(sys.modules.get(package), "__file__"):
+                return Fault("package", f"The package {package} is not installed.", line, package)
+        if cause := self._cause(error, text):
+            return cause
+        if self.sandboxed and (rule := _broken_rule(error, [frame for frame, _ in frames])):
+            return Fault("refused", f"{rule} ({said})", line)
+        if isinstance(error, TypeError) and line is None and _BAD_SIGNATURE.search(text):
+            return Fault("signature", said)
+        return Fault("raised", said, line)
+
+    def _cause(self, error: BaseException, text: str) -> Fault | None:
+        """The skipped statement that is the real reason for a missing name."""
+        missing = re.search(r"(?:^name|import name|^module .* no attribute) '(\w+)'", text)
+        if not missing or not isinstance(error, NameError | ImportError | AttributeError):
+            return None
+        cause = self.lost.get(missing[1])
+        if cause is None and isinstance(error, NameError):
+            cause = self.lost.get("*")
+        if cause is None:
+            return None
+        reason = cause.message.rpartition(" was skipped. ")[2]
+        message = f"This needs {missing[1]}, but a line that it comes from was skipped. {reason}"
+        # The process is sound, so the other cases can still be tried.
+        kind = "raised" if cause.kind in ("limit", "exited", "signature") else cause.kind
+        return Fault(kind, message, cause.line, cause.package)
+
+
+def out_of_memory(limit: int) -> str:
+    return f"Your code needed more than its {limit} MB of memory."
+
+
+def _text(error: BaseException) -> str:
+    try:
+        return str(error)[:MAX_MESSAGE].encode(errors="replace").decode()
+    except BaseException:  # A student's own __str__ can do anything.
+        return ""
+
+
+def _broken_rule(error: BaseException, frames: list[FrameType]) -> str:
+    modules = {str(frame.f_globals.get("__name__")) for frame in frames}
+    if isinstance(error, OSError) and (modules & _NETWORK or type(error).__module__ == "socket"):
+        return "Graded code has no network. Use the assignment's data files."
+    if not isinstance(error, PermissionError):
+        return ""
+    if any(module.startswith(_PROCESSES) for module in modules):
+        return "Graded code may not start other processes. Threads are allowed."
+    if error.filename is not None:
+        return (
+            "Graded code may read only its own files and the assignment's data, and may write "
+            "only new files in its own folder."
+        )
+    return "Graded code may not start or signal processes, use the network, or change its limits."

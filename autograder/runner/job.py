@@ -1,0 +1,27 @@
+"""What to ask of every submission, and the limits that no assignment changes."""
+
+import msgspec
+
+from autograder.records.cases import Case
+
+MB = 2**20
+MAX_SOURCE_BYTES = 2 * MB
+MAX_RESULT_BYTES = 32 * MB
+"""For the results of one function, and for the written answers."""
+MAX_SCRATCH_BYTES = 128 * MB
+MAX_SCRATCH_FILES = 2000
+MAX_OPEN_FILES = 256
+IMPORT_SECONDS = 60.0
+
+
+class Job(msgspec.Struct, frozen=True):
+    """The variables to read back and the functions to call. It holds no expected value."""
+
+    answers: list[str] = []
+    functions: dict[str, list[Case]] = {}
+    time_limit: float = 5
+    """CPU seconds for the top level, and for each function."""
+    memory_limit: int = 2048
+    """In MB, beyond what the interpreter and its preloaded libraries take."""
+    data: dict[str, bytes] = {}
+    """The assignment's data files, by relative name."""

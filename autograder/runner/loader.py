@@ -1,0 +1,172 @@
+"""Runs a submission's top level, leaving out each statement that fails."""
+
+import builtins
+import importlib.machinery
+import io
+import marshal
+import os
+import sys
+import traceback
+from collections.abc import Callable
+from types import FunctionType, ModuleType
+from typing import Any, NoReturn
+
+import numpy as np
+
+from autograder.records.run import Fault, Line
+from autograder.runner.faults import Explainer, Unattended
+from autograder.runner.protocol import Request, Running, Statement
+
+MAX_SKIPPED = 200
+
+
+class Screen(io.RawIOBase):
+    """Discards what is printed, and notes that something was."""
+
+    used = False
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        self.used = True
+        return len(data)
+
+
+def _ask(*_: Any, **__: Any) -> NoReturn:
+    raise Unattended("Your code waits for input, and nobody is there to type it.")
+
+
+def _debug(*_: Any, **__: Any) -> NoReturn:
+    raise Unattended("Your code opens a debugger. Remove the breakpoint.")
+
+
+class _Keyboard(io.TextIOBase):
+    read = readline = _ask
+
+
+def unattend() -> Screen:
+    """Replace the console, which nobody watches."""
+    screen = Screen()
+    sys.stdin = _Keyboard()
+    sys.stdout, sys.stderr = (
+        io.TextIOWrapper(raw, "utf-8", "replace", write_through=True)  # type: ignore[type-var]
+        for raw in (screen, Screen())
+    )
+    builtins.input = _ask
+    sys.breakpointhook = _debug
+    return screen
+
+
+class Loader:
+    """Loads the main module, and is the import system's finder and loader for its helpers."""
+
+    def __init__(
+        self, request: Request, explainer: Explainer, tell: Callable[[Running], object]
+    ) -> None:
+        self.request = request
+        self.explainer = explainer
+        self.tell: Callable[[Running], object] | None = tell
+        self.indices = {module.name: index for index, module in enumerate(request.modules)}
+        self.skipped: list[Fault] = []
+        self.lines: dict[str, Line] = {}
+        """Where each of the main module's names was last set."""
+        self.lost: dict[str, Fault] = {}
+        """The main module's names that a skipped statement left unset."""
+        self.running: Running | None = None
+
+    def load(self) -> dict[str, Any]:
+        """Return the main module's namespace."""
+        if pyplot := sys.modules.get("matplotlib.pyplot"):
+            vars(pyplot).update(show=self._show, pause=self._show, waitforbuttonpress=_ask)
+        if pdb := sys.modules.get("pdb"):
+            vars(pdb).update(set_trace=_debug)
+        for name in self.indices:
+            sys.modules.pop(name, None)  # A notebook may hold an older draft.
+        sys.meta_path.insert(0, self)  # type: ignore[arg-type]
+        main = ModuleType(self.request.modules[0].name)
+        sys.modules[main.__name__] = main
+        self.exec_module(main)
+        self.tell = None
+        return vars(main)
+
+    def find_spec(self, name: str, *_: object) -> importlib.machinery.ModuleSpec | None:
+        if name not in self.indices:
+            return None
+        return importlib.machinery.ModuleSpec(name, self)  # type: ignore[arg-type]
+
+    def create_module(self, _: object) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        index = self.indices[module.__name__]
+        source = self.request.modules[index]
+        module.__file__ = os.path.join(self.request.folder, source.file)
+        namespace = vars(module)
+        importer = self.running
+        for number, statement in enumerate(source.statements):
+            self._announce(Running(index, number))
+            before = [namespace.get(name, self) for name in statement.binds]
+            fault = statement.fault or self._run(statement, namespace)
+            if fault is not None:
+                self._skip(statement, fault, namespace, index == 0)
+                continue
+            for name, old in zip(statement.binds, before, strict=True):
+                if index == 0 and namespace.get(name, self) is not old:
+                    self.lines[name] = Line(source.file, statement.line, "")
+        self.running = importer
+        if importer:
+            self._announce(importer)
+
+    def line_of(self, name: str, value: object) -> Line | None:
+        """Where a name is defined, which for an imported function is in a helper."""
+        if isinstance(value, FunctionType):
+            code = value.__code__
+            if code.co_name == name and code.co_filename in self.explainer.files:
+                return Line(code.co_filename, code.co_firstlineno, "")
+        return self.lines.get(name)
+
+    def _announce(self, running: Running) -> None:
+        self.running = running
+        if self.tell:
+            self.tell(running)
+
+    def _run(self, statement: Statement, namespace: dict[str, Any]) -> Fault | None:
+        try:
+            exec(marshal.loads(statement.code), namespace)
+        except BaseException as error:
+            fault = self.explainer.explain(error)
+            # A skipped statement is named by its own line, though the error arose in a function.
+            own = self.explainer.line(traceback.walk_tb(error.__traceback__))
+            inherited = isinstance(error, NameError | ImportError)
+            line = fault.line if inherited and statement.defines else own
+            return Fault(fault.kind, fault.message, line, fault.package)
+        return None
+
+    def _skip(
+        self, statement: Statement, fault: Fault, namespace: dict[str, Any], is_main: bool
+    ) -> None:
+        self._note(fault)
+        half_filled = [
+            name
+            for name in statement.updates
+            if isinstance(namespace.get(name), list | dict | set | np.ndarray)
+        ]
+        for name in statement.binds + half_filled:
+            # `import scipy.nonesuch` would have bound the same module again.
+            value = namespace.get(name)
+            if isinstance(value, ModuleType) and value.__name__ == name:
+                continue
+            namespace.pop(name, None)  # An earlier draft must not stand in for it.
+            self.explainer.lost[name] = fault
+            if is_main:
+                self.lost[name] = fault
+
+    def _note(self, fault: Fault) -> None:
+        if len(self.skipped) < MAX_SKIPPED and fault not in self.skipped:
+            self.skipped.append(fault)
+
+    def _show(self, *_: Any, **__: Any) -> None:
+        if self.tell:
+            line = self.explainer.line(traceback.walk_stack(sys._getframe()))
+            self._note(Fault("refused", "This opens a window, which grading leaves out.", line))

@@ -1,0 +1,47 @@
+"""Reads, from outside, what a process has used."""
+
+import contextlib
+import sys
+import time
+from pathlib import Path
+
+import msgspec
+
+
+class Usage(msgspec.Struct):
+    cpu: float
+    runnable: bool = False
+    """Whether it is waiting for a core, and so not asleep."""
+    memory: int = 0
+    """Resident bytes, where no resource limit bounds them."""
+
+
+class Meter:
+    def __init__(self, pid: int) -> None:
+        self.pid = pid
+        self.began = time.monotonic()
+        self.last = Usage(0.0)
+
+    def read(self) -> Usage:
+        with contextlib.suppress(OSError):  # It has just ended.
+            self.last = self._from_kernel() if sys.platform == "linux" else self._from_psutil()
+        return self.last
+
+    def _from_kernel(self) -> Usage:
+        cpu = time.clock_gettime(~self.pid << 3 | 2)  # The id that clock_getcpuclockid gives.
+        state = Path(f"/proc/{self.pid}/stat").read_bytes().rpartition(b") ")[2][:1]
+        return Usage(cpu, state == b"R")
+
+    def _from_psutil(self) -> Usage:
+        try:
+            import psutil
+        except ImportError:  # A handout's checker does without it.
+            return Usage(time.monotonic() - self.began)
+        try:
+            # On Windows, a virtual environment's python.exe only launches the real one.
+            launcher = psutil.Process(self.pid)
+            family = [launcher, *(launcher.children() if sys.platform == "win32" else ())]
+            cpu = sum(sum(member.cpu_times()[:2]) for member in family)
+            return Usage(cpu, memory=sum(member.memory_info().rss for member in family))
+        except psutil.Error:
+            return self.last

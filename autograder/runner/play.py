@@ -1,0 +1,111 @@
+"""Plays one case on a function or class, be it a student's or the reference."""
+
+import random
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from autograder.records.cases import Case, load_source
+from autograder.records.values import Array, Data, Items, Source, Spelled, decode, encode
+
+Arguments = list[Any]
+"""The arguments of the first call, then those of each step (None for an attribute read)."""
+
+
+def play(target: Callable[..., Any], case: Case) -> Data:
+    """`play(target, case) -> Data`: the encoded result. Whatever `target` raises is raised."""
+    return encode(play_raw(target, case))
+
+
+def play_raw(
+    target: Callable[..., Any], case: Case, arguments: Arguments | None = None, seed: bool = True
+) -> Any:
+    """`play_raw(target, case, arguments=None) -> the result`, not encoded.
+
+    `arguments` is shaped as `fresh_arguments(case)` gives it: `[args, *args of each step]`. The
+    target gets those very objects, so `changed(case, arguments)` can be asked afterwards. Each
+    repeat gets a copy, in which only random generators are shared, so that they run on.
+    """
+    if arguments is None:
+        arguments = fresh_arguments(case)
+    if seed:
+        seed_generators()
+    if not case.repeat:
+        return _play_once(target, case, arguments)
+    results = [
+        _snapshot(_play_once(target, case, _copy(arguments))) for _ in range(case.repeat - 1)
+    ]
+    return [*results, _play_once(target, case, arguments)]
+
+
+def fresh_arguments(case: Case) -> Arguments:
+    """Decode a case's arguments, running any public source among them."""
+    return [decode(args, _load) for args in _encoded_arguments(case)]
+
+
+def changed(case: Case, arguments: Arguments) -> bool:
+    """Whether a call altered its arguments in place. Drawing random numbers does not count."""
+    if not case.steps:
+        return _differs(case.args, arguments[0])
+    return any(map(_differs, _encoded_arguments(case), arguments))
+
+
+def seed_generators() -> None:
+    random.seed(0)
+    np.random.seed(0)
+
+
+def _encoded_arguments(case: Case) -> list[Items | None]:
+    return [case.args, *(step.args for step in case.steps)]
+
+
+def _load(data: Data) -> Any:
+    return load_source(data) if isinstance(data, Source) else data
+
+
+def _play_once(target: Callable[..., Any], case: Case, arguments: Arguments) -> Any:
+    made = target(*arguments[0])
+    if not case.steps:
+        return made
+    results = []
+    for step, args in zip(case.steps, arguments[1:], strict=True):
+        result = getattr(made, step.name)
+        if args is not None:
+            result = result(*args)
+        if step.observed:
+            results.append(_snapshot(result))
+    return results
+
+
+def _snapshot(result: Any) -> Any:
+    """The value as it is now, since a later call may update it in place."""
+    return decode(encode(result))
+
+
+def _copy(value: Any) -> Any:
+    if isinstance(value, np.ndarray | set):
+        return value.copy()
+    if isinstance(value, list | tuple):
+        return type(value)(map(_copy, value))
+    if isinstance(value, dict):
+        return {key: _copy(item) for key, item in value.items()}
+    return value
+
+
+def _differs(before: Data, now: Any) -> bool:
+    if type(before) is Array and before.shape is not None:
+        return (
+            type(now) is not np.ndarray
+            or now.shape != before.shape
+            or now.tobytes() != before.content
+        )
+    if type(before) is Items and before.type != "set":
+        if type(now) is dict:
+            now = [side for pair in now.items() for side in pair]
+        if type(now) not in (list, tuple) or len(now) != len(before.items):
+            return True
+        return any(map(_differs, before.items, now))
+    if type(before) is Source or (type(before) is Spelled and before.type == "rng"):
+        return False
+    return now is not before and encode(now) != before

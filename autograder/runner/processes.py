@@ -1,0 +1,227 @@
+"""Starts and stops a student's process: a fork of this one or of a template, or a spawned one."""
+
+import contextlib
+import os
+import select
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import NoReturn, Protocol
+
+import msgspec
+
+from autograder.runner.child import Child
+from autograder.runner.job import MAX_SCRATCH_BYTES, MB, Job
+
+SETTINGS = {
+    "PYTHONHASHSEED": "0",
+    "PYTHONUTF8": "1",
+    "MPLBACKEND": "Agg",
+    "JOBLIB_MULTIPROCESSING": "0",
+    "MALLOC_ARENA_MAX": "1",
+    **{f"{pool}_NUM_THREADS": "1" for pool in ("OMP", "OPENBLAS", "MKL", "NUMEXPR")},
+    "VECLIB_MAXIMUM_THREADS": "1",
+}
+PACKAGE_PARENT = str(Path(__file__).resolve().parents[2])
+
+
+class Process(Protocol):
+    pid: int
+
+    def wait(self, seconds: float) -> bool:
+        """Return whether it ended within this time."""
+
+    def read(self, size: int) -> bytes:
+        """Return what it has added to the journal since the last call."""
+
+    def stop(self) -> int:
+        """End it if need be, and return its exit code (for a signal, the negated number)."""
+
+
+def can_fork() -> bool:
+    """Setting AUTOGRADER_SPAWN=1 makes any platform behave as one without fork."""
+    return hasattr(os, "fork") and not os.environ.get("AUTOGRADER_SPAWN")
+
+
+def interpreter(module: str, path: list[str]) -> list[str]:
+    """The command that runs `main` of one of our modules, and leaves `path` as `sys.path`."""
+    start = (
+        "import sys; sys.path[:] = sys.argv[1:]; "
+        f"from autograder.runner.{module} import main; del sys.path[0]; main()"
+    )
+    return [sys.executable, "-P", "-B", "-c", start, PACKAGE_PARENT, *path]
+
+
+def environment(home: Path) -> dict[str, str]:
+    """Only what an interpreter needs in order to start."""
+    needed = ["LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME"]
+    if sys.platform == "win32":
+        needed += ["SYSTEMROOT", "PATH"]
+    kept = {name: os.environ[name] for name in needed if name in os.environ}
+    folders = dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR"), str(home))
+    return {"PATH": os.defpath, **SETTINGS, **folders, **kept}
+
+
+def address_space() -> int:
+    """This process's size in bytes, or 0 where the system neither tells nor limits it."""
+    if sys.platform != "linux":
+        return 0
+    return int(Path("/proc/self/statm").read_text().split()[0]) * os.sysconf("SC_PAGE_SIZE")
+
+
+def limit_memory(used: int, job: Job) -> None:
+    if used:
+        set_limit("AS", used + job.memory_limit * MB)
+
+
+def limit_files() -> None:
+    set_limit("CORE", 0)
+    set_limit("FSIZE", MAX_SCRATCH_BYTES)
+
+
+def set_limit(name: str, value: int) -> None:
+    if sys.platform != "win32":
+        import resource
+
+        which = getattr(resource, f"RLIMIT_{name}")
+        ceiling = resource.getrlimit(which)[1]
+        value = value if ceiling == resource.RLIM_INFINITY else min(value, ceiling)
+        resource.setrlimit(which, (value, value))
+
+
+def kill_group(pid: int) -> None:
+    for kill in (os.kill, os.killpg):
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            kill(pid, signal.SIGKILL)
+
+
+def reap(pid: int) -> int:
+    return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+
+
+class Forked:
+    """`fork(journal, lifeline)` gives a process that holds both descriptors until it ends."""
+
+    def __init__(
+        self, request: bytes, fork: Callable[[int, int], int], reap: Callable[[int], int] = reap
+    ) -> None:
+        self._reap = reap
+        self._offset = len(request)
+        if hasattr(os, "memfd_create"):
+            self._journal = os.memfd_create("journal")
+        else:
+            self._journal, name = tempfile.mkstemp()
+            os.unlink(name)
+        self._lifeline, held = os.pipe()
+        self._poll = select.poll()
+        self._poll.register(self._lifeline, 0 if sys.platform == "linux" else select.POLLIN)
+        try:
+            os.write(self._journal, request)
+            self.pid = fork(self._journal, held)
+        except BaseException:
+            self._close()
+            raise
+        finally:
+            os.close(held)
+
+    def wait(self, seconds: float) -> bool:
+        return bool(self._poll.poll(seconds * 1000))
+
+    def read(self, size: int) -> bytes:
+        size = min(size, os.fstat(self._journal).st_size - self._offset)
+        news = os.pread(self._journal, size, self._offset) if size > 0 else b""
+        self._offset += len(news)
+        return news
+
+    def stop(self) -> int:
+        self._close()
+        kill_group(self.pid)
+        return self._reap(self.pid)
+
+    def _close(self) -> None:
+        os.close(self._journal)
+        os.close(self._lifeline)
+
+
+def fork_here(job: Job, work: Path, journal: int, _lifeline: int) -> int:
+    with warnings.catch_warnings(action="ignore"):  # About the threads of a notebook's kernel.
+        pid = os.fork()
+    if pid:
+        return pid
+    try:
+        os.setsid()
+        signal.set_wakeup_fd(-1)
+        null = os.open(os.devnull, os.O_RDWR)
+        for standard in range(3):
+            os.dup2(null, standard)
+        os.environ.update(SETTINGS)
+        if matplotlib := sys.modules.get("matplotlib"):
+            matplotlib.use("Agg")
+        _live_alone(job, str(work), journal)
+    finally:
+        os._exit(1)
+
+
+class Spawned:
+    """A fresh interpreter, for platforms without fork. It needs no signals either."""
+
+    def __init__(self, request: bytes, job: Job, work: Path) -> None:
+        (work.parent / "job").write_bytes(msgspec.msgpack.encode(job))
+        (work.parent / "journal").write_bytes(request)
+        self._process = subprocess.Popen(
+            interpreter("processes", [os.path.abspath(entry) for entry in sys.path]),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            cwd=work,
+            env=environment(work),
+            start_new_session=True,
+        )
+        self.pid = self._process.pid
+        self._journal = (work.parent / "journal").open("rb")
+        self._journal.seek(len(request))
+
+    def wait(self, seconds: float) -> bool:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._process.wait(seconds)
+        return self._process.returncode is not None
+
+    def read(self, size: int) -> bytes:
+        return self._journal.read(size)
+
+    def stop(self) -> int:
+        self._journal.close()
+        if sys.platform != "win32" and self._process.returncode is None:
+            kill_group(self.pid)
+        self._process.kill()
+        return self._process.wait()
+
+
+def main() -> NoReturn:
+    """What a spawned interpreter does."""
+    job = msgspec.msgpack.decode(Path("../job").read_bytes(), type=Job)
+    _live_alone(job, os.getcwd(), os.open("../journal", os.O_RDWR | getattr(os, "O_BINARY", 0)))
+
+
+def _live_alone(job: Job, work: str, journal: int) -> NoReturn:
+    import threading
+
+    child = Child(job, work)
+    if sys.platform != "win32":
+        threading.Thread(target=_end_with_parent, args=[os.getppid()], daemon=True).start()
+    limit_files()
+    # Libraries load after the fork here, and are not the student's memory.
+    child.before_student_code = lambda: limit_memory(address_space(), job)
+    child.live(journal)
+
+
+def _end_with_parent(parent: int) -> None:
+    """An endless loop must not outlast a checker that was killed."""
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)

@@ -1,0 +1,200 @@
+"""Compiles a submission statement by statement, without running any of it."""
+
+import __future__
+
+import ast
+import io
+import marshal
+import sys
+import warnings
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+
+from autograder.records.run import Fault, Line
+from autograder.runner import syntax
+from autograder.runner.job import MAX_SOURCE_BYTES, MB
+from autograder.runner.protocol import Module, Statement
+
+MAX_STATEMENTS = 20_000
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_FILLERS = {
+    "append",
+    "extend",
+    "insert",
+    "update",
+    "add",
+    "remove",
+    "pop",
+    "sort",
+    "reverse",
+    "fill",
+}
+
+
+class Unreadable(Exception):
+    """The whole submission cannot be run."""
+
+
+class Program:
+    """A submission's main module, the helpers that it imports, and the libraries that they name."""
+
+    def __init__(self, files: dict[str, bytes], main: str) -> None:
+        self.files = files
+        self.home = PurePosixPath(main).parent
+        self.modules: list[Module] = []
+        self.libraries: list[str] = []
+        self._lines: dict[str, list[str]] = {}
+        self._size = 0
+        stem = PurePosixPath(main).stem
+        usable = stem.isidentifier() and stem != "__main__" and not _is_taken(stem)
+        self._wanted = [(stem if usable else "submission", main)]
+        self._seen = {stem}
+        with warnings.catch_warnings(action="ignore"):
+            for name, file in self._wanted:  # It grows as imports are found.
+                self.modules.append(Module(name, file, list(self._compile(file))))
+
+    def locate(self, line: Line | None) -> Line | None:
+        """Fill in a line's text and notebook cell. A line that does not exist becomes None."""
+        lines = self._lines.get(line.file, []) if line else []
+        if line is None or not 1 <= line.number <= len(lines):
+            return None
+        text = lines[line.number - 1].strip()[:300]
+        if syntax.CELL.match(lines[0]):
+            for above in range(line.number - 1, -1, -1):
+                if cell := syntax.CELL.match(lines[above]):
+                    return Line(cell[1], line.number - 1 - above, text)
+        return Line(line.file, line.number, text)
+
+    def _compile(self, file: str) -> Iterator[Statement]:
+        self._size += len(self.files[file])
+        if self._size > MAX_SOURCE_BYTES:
+            raise Unreadable(
+                f"With {file}, the code is over the limit of {MAX_SOURCE_BYTES // MB} MB."
+            )
+        text = io.TextIOWrapper(io.BytesIO(self.files[file]), "utf-8-sig", "replace").read()
+        if "\0" in text:
+            raise Unreadable(f"{file} is not UTF-8 text. Save it again with the encoding UTF-8.")
+        lines = self._lines[file] = text.split("\n")
+        flags = 0
+        for count, piece in enumerate(syntax.split(text)):
+            if count == MAX_STATEMENTS:
+                raise Unreadable(f"{file} has over {MAX_STATEMENTS:,} top-level statements.")
+            if isinstance(piece, syntax.Broken):
+                fault = Fault("syntax", piece.message, Line(file, piece.line, ""))
+                yield Statement(piece.line, piece.names, fault=fault)
+            elif not _is_main_guard(piece):
+                if any("import" in line for line in lines[piece.lineno - 1 : piece.end_lineno]):
+                    self._note_imports(piece)
+                    flags |= _future_flags(piece)
+                for node in _one_import_each(piece):
+                    yield _statement(node, file, flags)
+
+    def _note_imports(self, statement: ast.stmt) -> None:
+        for node in ast.walk(statement):
+            if isinstance(node, ast.Import):
+                for alias in node.names:
+                    self._note_import(alias.name)
+            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+                self._note_import(node.module)
+                for alias in node.names:
+                    self._note_import(f"{node.module}.{alias.name}")
+
+    def _note_import(self, name: str) -> None:
+        if name in self._seen or name.endswith("*"):
+            return
+        self._seen.add(name)
+        top = name.partition(".")[0]
+        if _is_taken(top):
+            self.libraries.append(name)
+        elif (file := f"{self.home / name.replace('.', '/')}.py") in self.files:
+            self._wanted.append((name, file))
+        elif not any(
+            other.startswith((f"{self.home / top}/", f"{self.home / top}.py"))
+            and other.endswith(".py")
+            for other in self.files
+        ):
+            self.libraries.append(name)
+
+
+def _is_taken(name: str) -> bool:
+    """Whether a student's file of this name would hide a module that the loader relies on."""
+    loaded = name in sys.stdlib_module_names and name not in ("code", "test", "this")
+    return loaded or name in ("numpy", "msgspec", "autograder")
+
+
+def _is_main_guard(node: ast.stmt) -> bool:
+    return (
+        isinstance(node, ast.If)
+        and not node.orelse
+        and isinstance(node.test, ast.Compare)
+        and ast.dump(node.test) == _MAIN_TEST
+    )
+
+
+_MAIN_TEST = ast.dump(ast.parse("__name__ == '__main__'", mode="eval").body)
+
+
+def _future_flags(node: ast.stmt) -> int:
+    postponed = (
+        isinstance(node, ast.ImportFrom)
+        and node.module == "__future__"
+        and any(alias.name == "annotations" for alias in node.names)
+    )
+    return __future__.annotations.compiler_flag if postponed else 0
+
+
+def _one_import_each(node: ast.stmt) -> list[ast.stmt]:
+    """`import a, b` means `import a; import b`, and a missing `a` need not cost `b`."""
+    if isinstance(node, ast.Import):
+        return [ast.copy_location(ast.Import([alias]), node) for alias in node.names]
+    if isinstance(node, ast.ImportFrom):
+        singles = (ast.ImportFrom(node.module, [alias], node.level) for alias in node.names)
+        return [ast.copy_location(single, node) for single in singles]
+    return [node]
+
+
+def _statement(node: ast.stmt, file: str, flags: int) -> Statement:
+    binds, updates = _names(node)
+    defines = isinstance(node, (*_DEFINITIONS, ast.Import, ast.ImportFrom)) or (
+        isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant)
+    )
+    statement = Statement(node.lineno, binds, updates=updates, defines=defines)
+    try:
+        code = compile(ast.Module([node], []), file, "exec", flags, dont_inherit=True, optimize=0)
+        statement.code = marshal.dumps(code)
+    except SyntaxError as error:
+        line = Line(file, error.lineno or node.lineno, "")
+        statement.fault = Fault("syntax", syntax.describe(error), line)
+    except syntax.TOO_COMPLEX:
+        line = Line(file, node.lineno, "")
+        statement.fault = Fault("syntax", "This statement is too deeply nested.", line)
+    return statement
+
+
+def _names(statement: ast.stmt) -> tuple[list[str], list[str]]:
+    """The module's names that a statement binds, and those that it updates in place."""
+    binds: list[str] = []
+    updates: list[str] = []
+    pending: list[ast.AST] = [statement]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, _DEFINITIONS):
+            binds.append(node.name)
+        elif isinstance(node, ast.alias):
+            binds.append(node.asname or node.name.partition(".")[0])
+        elif isinstance(node, ast.Name):
+            if not isinstance(node.ctx, ast.Load):
+                binds.append(node.id)
+        elif isinstance(node, ast.comprehension):
+            pending += [node.iter, *node.ifs]
+        elif not isinstance(node, ast.Lambda | ast.Constant):
+            if isinstance(node, ast.Subscript | ast.Attribute) and (
+                not isinstance(node.ctx, ast.Load) or getattr(node, "attr", "") in _FILLERS
+            ):
+                owner = node.value
+                while isinstance(owner, ast.Subscript):
+                    owner = owner.value
+                if isinstance(owner, ast.Name):
+                    updates.append(owner.id)
+            pending += ast.iter_child_nodes(node)
+    return binds, updates

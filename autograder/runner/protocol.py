@@ -1,0 +1,92 @@
+"""What the grader and a student's process tell each other, through one file: the journal.
+
+The grader writes a Request. The process appends events, each with its length in front. It needs no
+reader to keep up, and what it wrote outlasts a crash.
+"""
+
+import msgspec
+
+from autograder.records.run import Answer, Call, Fault, FunctionRun, Line
+
+HEADER_BYTES = 4
+
+
+class Statement(msgspec.Struct, array_like=True, gc=False):
+    """A top-level statement: marshalled code, or the fault for which it is left out."""
+
+    line: int
+    binds: list[str]
+    code: bytes = b""
+    fault: Fault | None = None
+    updates: list[str] = []
+    """Names of containers that it fills in place."""
+    defines: bool = False
+    """Whether it is a `def`, a `class`, an import or the assignment of a constant."""
+
+
+class Module(msgspec.Struct, array_like=True):
+    name: str
+    file: str
+    statements: list[Statement]
+
+
+class Request(msgspec.Struct, array_like=True):
+    """The first of `modules` is the submission, and the rest are its helpers."""
+
+    folder: str
+    modules: list[Module]
+    libraries: list[str]
+    functions: list[str]
+
+
+class _Event(msgspec.Struct, array_like=True, tag=True, gc=False):
+    pass
+
+
+class Importing(_Event):
+    """Sent only before any student code has run."""
+
+    library: str
+
+
+class Running(_Event):
+    module: int
+    statement: int
+
+
+class Loaded(_Event):
+    """The top level has ended. `functions` have no calls yet."""
+
+    answers: dict[str, Answer]
+    functions: dict[str, FunctionRun]
+    skipped: list[Fault]
+    names: list[str]
+
+
+class Calling(_Event):
+    function: str
+
+
+class Called(_Event):
+    call: Call
+
+
+class Interrupted(_Event):
+    """Where the process was when it was told to stop."""
+
+    line: Line | None
+
+
+class Finished(_Event):
+    """The process ends of its own accord. Functions that it did not call need a fresh one."""
+
+
+Event = Importing | Running | Loaded | Calling | Called | Interrupted | Finished
+_encode = msgspec.msgpack.Encoder().encode
+decode_event = msgspec.msgpack.Decoder(Event).decode
+decode_request = msgspec.msgpack.Decoder(Request).decode
+
+
+def frame(message: msgspec.Struct) -> bytes:
+    body = _encode(message)
+    return len(body).to_bytes(HEADER_BYTES) + body

@@ -1,0 +1,108 @@
+"""Runs submissions: `Runner` for a class, `run_here` for a student's own check."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from msgspec.structs import replace
+
+from autograder.errors import InputError
+from autograder.records.run import Fault, Run
+from autograder.runner import processes
+from autograder.runner.conduct import Start, conduct, failed
+from autograder.runner.job import Job
+from autograder.runner.program import Program
+from autograder.runner.scratch import Scratch
+
+if TYPE_CHECKING:
+    from autograder.runner.template import Template
+
+__all__ = ["Job", "Runner", "run_here"]
+MAX_TEMPLATES = 6
+
+
+class Runner:
+    """Runs one submission at a time, each in a fork of a warm template.
+
+    `private` paths stay unreadable, wherever they lie. With `user`, a grader that is root runs
+    student code as that user, and can do without Landlock. Call `probe.require_sandbox` first:
+    where confinement fails, no student code runs and every part is a grader fault.
+    """
+
+    def __init__(
+        self, job: Job, sandbox: bool, private: Sequence[Path] = (), user: str | None = None
+    ) -> None:
+        if sandbox and not processes.can_fork():
+            raise InputError("There is no sandbox on a platform without fork.")
+        self.job = job
+        self.sandbox = sandbox
+        self.private = private
+        self.user = user if sandbox else None
+        self._scratch: Scratch | None = None
+        self._templates: dict[frozenset[str], Template] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def run(self, files: dict[str, bytes], main: str) -> Run:
+        """Run `main`, one of `files`. If the result is `stalled`, run it again on a quiet machine."""
+        try:
+            return self._run(files, main)
+        except OSError:
+            self.close()  # A template may have been killed for want of memory.
+        try:
+            return self._run(files, main)
+        except OSError as error:
+            self.close()
+            return _grader_fault(self.job, error)
+
+    def close(self) -> None:
+        while self._templates:
+            self._templates.popitem()[1].close()
+        if self._scratch:
+            self._scratch.close()
+            self._scratch = None
+
+    def _run(self, files: dict[str, bytes], main: str) -> Run:
+        self._scratch = self._scratch or Scratch(self.job.data, self.sandbox, self.user)
+        return conduct(self.job, files, main, self._scratch, partial(self._starter, self._scratch))
+
+    def _starter(self, scratch: Scratch, program: Program) -> Start:
+        from autograder.runner.sandbox import make_policy
+        from autograder.runner.template import Template, heavy_libraries
+
+        if not processes.can_fork():
+            return partial(processes.Spawned, job=replace(self.job, data={}), work=scratch.work)
+        heavy = heavy_libraries(program.libraries)
+        template = self._templates.pop(heavy, None)
+        if template is None:
+            if len(self._templates) == MAX_TEMPLATES:
+                self._templates.pop(next(iter(self._templates))).close()
+            policy = make_policy(scratch, self.private, self.user) if self.sandbox else None
+            template = Template(replace(self.job, data={}), scratch, heavy, policy)
+        self._templates[heavy] = template  # The least recently used comes first.
+        return template.start
+
+
+def run_here(job: Job, files: dict[str, bytes], main: str) -> Run:
+    """Run a student's own code for them: the same loader and limits, with no sandbox."""
+    scratch = Scratch(job.data, link=False)
+    start: Start = partial(processes.Spawned, job=replace(job, data={}), work=scratch.work)
+    if processes.can_fork():
+        start = partial(processes.Forked, fork=partial(processes.fork_here, job, scratch.work))
+    try:
+        return conduct(job, files, main, scratch, lambda _: start)
+    except OSError as error:
+        return _grader_fault(job, error)
+    finally:
+        scratch.close()
+
+
+def _grader_fault(job: Job, error: OSError) -> Run:
+    return failed(job, Fault("grader", f"The code could not be run: {error}"))

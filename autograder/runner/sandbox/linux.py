@@ -1,0 +1,102 @@
+"""Landlock for files, seccomp for everything else, and no privileges.
+
+The template takes on nearly all of it once. Its forks run one at a time in a folder that is emptied
+between them, so each needs only to give up what the template keeps: forking and signalling.
+"""
+
+import ctypes
+import os
+import pwd
+import signal
+import struct
+from collections.abc import Callable
+from pathlib import Path
+
+import landlock
+from landlock import FSAccess
+
+from autograder.runner.sandbox import syscalls
+from autograder.runner.sandbox.policy import Policy
+
+_PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 22, 38
+_SECCOMP_MODE_FILTER = 2
+_CAPABILITY_VERSION_3 = 0x20080522
+_BPF_INSTRUCTION_BYTES = 8
+_libc = ctypes.CDLL(None, use_errno=True)
+_libc.prctl.argtypes = [ctypes.c_int, *[ctypes.c_ulong] * 4]
+
+
+def confine(policy: Policy) -> Callable[[], None]:
+    account = pwd.getpwnam(policy.user) if policy.user else None
+    if account and (os.geteuid() != 0 or account.pw_uid == 0):
+        raise OSError("only root can run code as another user, and that user cannot be root")
+    has_landlock = _landlock_version() > 0
+    if not has_landlock and not account:
+        raise OSError("this kernel has no Landlock (it needs Linux 5.13, with Landlock enabled)")
+    instructions = ctypes.create_string_buffer(bpf := syscalls.for_student())
+    program = ctypes.create_string_buffer(
+        struct.pack("HP", len(bpf) // _BPF_INSTRUCTION_BYTES, ctypes.addressof(instructions))
+    )
+    allowed = syscalls.for_template(truncate_is_guarded=_landlock_version() >= 3 or bool(account))
+    _prctl(_PR_SET_NO_NEW_PRIVS, 1)
+    if has_landlock:
+        _restrict_files(policy)
+    if not account:
+        _check(_libc.capset(struct.pack("Ii", _CAPABILITY_VERSION_3, 0), bytes(24)))
+    allowed.load()
+
+    def seal(_keep_alive: object = instructions) -> None:
+        if account:
+            os.setgroups([])
+            os.setgid(account.pw_gid)
+            os.setuid(account.pw_uid)
+        _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        _prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(program))
+
+    return seal
+
+
+def _landlock_version() -> int:
+    try:
+        return int(landlock.landlock_abi_version())
+    except (OSError, ValueError):  # The binding fails to parse some kernels' names.
+        return 0
+
+
+def _restrict_files(policy: Policy) -> None:
+    ruleset = landlock.Ruleset()
+    hidden = list(map(Path, policy.hidden))
+
+    def allow(path: Path) -> None:
+        inside = [secret for secret in hidden if secret.is_relative_to(path)]
+        if path in inside:
+            return
+        if not path.is_dir():
+            ruleset.allow(path, rules=FSAccess.READ_FILE)
+        elif not inside:
+            ruleset.allow(path, rules=FSAccess.READ_FILE | FSAccess.READ_DIR)
+        else:
+            # Landlock has no exceptions, so allow each neighbour. Imports need the listing.
+            ruleset.allow(path, rules=FSAccess.READ_DIR)
+            for entry in path.iterdir():
+                if not entry.is_symlink():
+                    allow(entry)
+
+    for path in policy.readable:
+        allow(Path(path))
+    writing = FSAccess.READ_FILE | FSAccess.WRITE_FILE | FSAccess.TRUNCATE
+    making = FSAccess.MAKE_REG | FSAccess.MAKE_DIR | FSAccess.REMOVE_FILE | FSAccess.REMOVE_DIR
+    folder = writing | making | FSAccess.READ_DIR | FSAccess.REFER
+    ruleset.allow(policy.work, rules=folder & ruleset.restrict_rules)
+    ruleset.allow(os.devnull, rules=writing & ruleset.restrict_rules)
+    ruleset.apply()
+    os.close(ruleset._fd)  # The binding leaves it open.
+
+
+def _prctl(option: int, value: int, extra: int = 0) -> None:
+    _check(_libc.prctl(option, value, extra, 0, 0))
+
+
+def _check(result: int) -> None:
+    if result:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))

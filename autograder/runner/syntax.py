@@ -1,0 +1,179 @@
+"""Splits source into top-level statements, so that a syntax error costs only its own."""
+
+import ast
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from itertools import accumulate
+
+import msgspec
+
+MAX_ERRORS = 200
+CELL = re.compile(r"# %% (cell \d+)\s*$")
+TOO_COMPLEX = (RecursionError, MemoryError, ValueError, OverflowError)
+
+_STARTS_STATEMENT = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
+_DEFINITION = re.compile(r"\s*(?:async\s+)?(?:def|class)\s+(\w+)")
+_LANDMARK = re.compile(r"^(?:def |class |# %% cell )", re.MULTILINE)
+_MAGIC = re.compile(r"(\s*)(?:%{1,2}[A-Za-z]|!(?!=)|\?{1,2}\w|[\w.]+\?{1,2}\s*$)")
+_TARGETS = re.compile(r"\s*(?:for\s+([\w\s,()]{1,200}?)\sin\b|([^=#]{1,200})=(?!=))")
+_MAIN_GUARD = re.compile(r"""if\s+__name__\s*==\s*["']__main__["']""")
+_TOKEN = re.compile(
+    r"""\#[^\n]*|\\\n|[\n()\[\]{}]
+    |(?P<long>'''|\"\"\")(?:\\.|(?!(?P=long))[^\\])*+(?P<closed>(?P=long))?
+    |(?P<short>['"])(?:\\.|(?!(?P=short))[^\\\n])*+(?P=short)?""",
+    re.VERBOSE | re.DOTALL,
+)
+
+
+class Broken(msgspec.Struct):
+    """Lines that do not parse, and the names that they look meant to define."""
+
+    line: int
+    message: str
+    names: list[str]
+
+
+def split(text: str) -> Iterator[ast.stmt | Broken]:
+    """Yield a module's statements in order. Notebook magics are left out."""
+    whole = _parse(text, 0)
+    if isinstance(whole, SyntaxError):
+        yield from _Salvage(text).statements()
+    else:
+        yield from whole
+
+
+def describe(error: SyntaxError) -> str:
+    # Python's own line numbers would be wrong inside a notebook's cell.
+    reason = re.sub(r" \(detected at line \d+\)| on line \d+", "", error.msg)
+    return f"{type(error).__name__}: {reason}"
+
+
+def _parse(text: str, lines_before: int) -> list[ast.stmt] | SyntaxError:
+    try:
+        body = ast.parse(text)
+    except SyntaxError as error:
+        error.lineno = (error.lineno or 1) + lines_before
+        return error
+    except TOO_COMPLEX:
+        refusal = SyntaxError("this statement is too long or too deeply nested")
+        refusal.lineno = lines_before + 1
+        return refusal
+    return (ast.increment_lineno(body, lines_before) if lines_before else body).body
+
+
+class _Salvage:
+    """Line numbers here count from 0, and ranges exclude their end."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.lines = [line + "\n" for line in text.split("\n")]
+        self.offsets = [0, *accumulate(map(len, self.lines))]
+        self.errors = 0
+
+    def statements(self) -> Iterator[ast.stmt | Broken]:
+        start = 0
+        while start < len(self.lines):
+            if self.errors >= MAX_ERRORS:
+                reason = f"After {MAX_ERRORS} syntax errors, the rest of the file was not read."
+                yield Broken(start + 1, reason, _names_in(self.lines[start:]))
+                return
+            end = self._balanced_end(start)
+            if end is None or (
+                # Most likely an open quote that the next function's docstring seems to close.
+                _LANDMARK.search(self.text, self.offsets[start + 1], self.offsets[end - 1])
+                and isinstance(self._read(start, end), SyntaxError)
+            ):
+                rest = range(start + 1, len(self.lines))
+                end = next((n for n in rest if self._begins(n, start)), len(self.lines))
+            yield from self._piece(start, end)
+            start = end
+
+    def _begins(self, number: int, start: int) -> bool:
+        """Whether a line begins a new statement, were no bracket or quote open."""
+        line = self.lines[number]
+        if CELL.match(line):
+            return True
+        if not _STARTS_STATEMENT.match(line):
+            return False
+        if not self.lines[start].startswith("@") or not line.startswith(
+            ("@", "def", "class", "async")
+        ):
+            return True
+        return any(map(_DEFINITION.match, self.lines[start:number]))
+
+    def _balanced_end(self, start: int) -> int | None:
+        """Where the statement ends, or None if it leaves a bracket or a quote open."""
+        if _MAGIC.match(self.lines[start]) and not self.lines[start][0].isspace():
+            return start + 1
+        depth = 0
+        for token in _TOKEN.finditer(self.text, self.offsets[start]):
+            if token["long"] and not token["closed"]:
+                return None
+            depth = max(0, depth + (token[0] in "([{") - (token[0] in ")]}"))
+            if token[0] == "\n":
+                if depth and _LANDMARK.match(self.text, token.end()):
+                    return None
+                number = bisect_left(self.offsets, token.end())
+                if not depth and self._begins(number, start):
+                    return number
+        return None if depth else len(self.lines)
+
+    def _read(self, start: int, end: int) -> list[ast.stmt] | SyntaxError:
+        lines = self.lines[start:end]
+        while isinstance(result := _parse("".join(lines), start), SyntaxError):
+            at = min((result.lineno or 0) - 1 - start, len(lines) - 1)
+            if not (magic := _MAGIC.match(lines[at])) or self.errors >= MAX_ERRORS:
+                break
+            self.errors += len(lines) > 1  # Each of these parses the lines once more.
+            lines[at] = magic[1] + "pass\n"
+        return result
+
+    def _piece(self, start: int, end: int) -> Iterator[ast.stmt | Broken]:
+        result = self._read(start, end)
+        if not isinstance(result, SyntaxError):
+            yield from result
+            return
+        self.errors += 1
+        at = min(result.lineno or 0, end) - 1
+        if isinstance(result, IndentationError) and at > start:
+            before = self._read(start, at)
+            if isinstance(before, list) and _stands_apart(before, self.lines[at]):
+                yield from before
+                start = at
+        yield Broken(at + 1, describe(result), _names_in(self.lines[start:end]))
+
+
+def _stands_apart(before: list[ast.stmt], line: str) -> bool:
+    """Whether a wrongly indented line is a statement of its own, not a part of the one before."""
+    if not before:
+        return False
+    body = getattr(before[-1], "body", None)
+    if body is None:
+        return bool(_DEFINITION.match(line) or re.match(r"\s*(?:\w+\s*=|print\b|import\b)", line))
+    indent = len(line) - len(line.lstrip())
+    return bool(_DEFINITION.match(line)) and indent < body[0].col_offset and "\t" not in line
+
+
+def _names_in(lines: list[str]) -> list[str]:
+    """The module's names that these lines look meant to set."""
+    names: list[str] = []
+    scope = None  # The indentation of the function, class or main guard that a line is inside.
+    for line in lines:
+        indent = len(line) - len(line.lstrip())
+        if not line.strip() or line[indent] == "#" or (scope is not None and indent > scope):
+            continue
+        scope = None
+        # `name(x):` is a definition whose `def` is missing or misspelt.
+        if header := _DEFINITION.match(line) or re.match(
+            r"(?!(?:if|elif|while|for|with|except)\b)(?:\w+ )?(\w+)\(.*\):\s*$", line
+        ):
+            names.append(header[1])
+            scope = indent
+        elif _MAIN_GUARD.match(line):
+            scope = indent
+        elif (targets := _TARGETS.match(line)) and not re.search(r"\w\s*\(", targets[2] or ""):
+            plain = re.sub(r"(?<=\w)\[.*\]|[\w.]+\.\w+|:.*", "", targets[1] or targets[2])
+            if not re.match(r"(?:if|elif|while|assert|print|return)\b", plain):
+                names += re.findall(r"[^\W\d]\w*", plain)
+    return names
