@@ -1,0 +1,94 @@
+"""The declared symbols of a formula: what each may be, and its shape."""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+
+from msgspec import Struct
+
+from autograder.errors import InputError, did_you_mean
+
+Size = str | int
+Shape = tuple[Size, ...]  # () for a scalar, else (rows, columns); a sequence is a column
+
+CONTINUOUS = ("real", "positive", "negative", "nonnegative", "probability")
+DISCRETE = ("integer", "positive integer", "nonnegative integer", "count", "binary", "sign")
+SQUARE = ("symmetric", "identity", "positive definite", "orthogonal", "diagonal")
+FUNCTIONS = ("function", "classifier")
+
+_SIZE = r"([A-Za-z]\w*|[1-9]\d?)"
+_ENTRY = f"({'|'.join(CONTINUOUS + DISCRETE)})"
+_EXAMPLES = (
+    *CONTINUOUS,
+    *DISCRETE,
+    *(f"{entry} sequence" for entry in CONTINUOUS + DISCRETE),
+    *(f"{kind} d" for kind in (*SQUARE, "vector", "vector sequence")),
+    "matrix n d",
+    *FUNCTIONS,
+)
+
+
+class Domain(Struct, frozen=True):
+    kind: str  # "scalar", "sequence", "vector", "vector sequence", "matrix", or as declared
+    entry: str = "real"
+    shape: Shape = ()
+
+
+class Scope(Struct, frozen=True, eq=False):
+    """Declared symbols, and the sizes that they name. Interned, so caches key on identity."""
+
+    domains: dict[str, Domain]
+    sizes: tuple[str, ...]
+
+    def shape(self, name: str) -> Shape:
+        return self.domains[name].shape if name in self.domains else ()
+
+    def kind(self, name: str) -> str:
+        return self.domains[name].kind if name in self.domains else ""
+
+
+def scope_of(symbols: Mapping[str, str]) -> Scope:
+    return _scope(tuple(sorted(symbols.items())))
+
+
+def check_symbols(symbols: Mapping[str, str]) -> None:
+    """Raise InputError for a name or a domain that formulas cannot use."""
+    scope_of(symbols)
+
+
+@lru_cache(maxsize=1024)
+def _scope(symbols: tuple[tuple[str, str], ...]) -> Scope:
+    domains = {name: _domain(name, text) for name, text in symbols}
+    named = {size for domain in domains.values() for size in domain.shape if isinstance(size, str)}
+    for size in sorted(named):
+        declared = domains.setdefault(size, Domain("scalar", "positive integer"))
+        if declared.kind != "scalar":
+            raise InputError(f"{size!r} names a size, so it cannot be a {declared.kind} too.")
+    return Scope(domains, tuple(sorted(named)))
+
+
+def _domain(name: str, declared: str) -> Domain:
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9]*(_[A-Za-z0-9]+)*", name):
+        raise InputError(f"Symbol {name!r}: use ASCII letters and digits, as in mu_0 or y_hat.")
+    text = " ".join(declared.split())
+    if text in CONTINUOUS + DISCRETE:
+        return Domain("scalar", text)
+    if text in FUNCTIONS:
+        return Domain(text)
+    if found := re.fullmatch(rf"(?:{_ENTRY} )?sequence(?: {_SIZE})?", text):
+        return Domain("sequence", found[1] or "real", _shape(found[2] or "n", "1"))
+    if found := re.fullmatch(rf"vector sequence {_SIZE}(?: {_SIZE})?", text):
+        return Domain("vector sequence", "real", _shape(found[2] or "n", found[1]))
+    if found := re.fullmatch(rf"(?:{_ENTRY} )?vector {_SIZE}", text):
+        return Domain("vector", found[1] or "real", _shape(found[2], "1"))
+    if found := re.fullmatch(rf"(?:{_ENTRY} )?matrix {_SIZE} {_SIZE}", text):
+        return Domain("matrix", found[1] or "real", _shape(found[2], found[3]))
+    if found := re.fullmatch(rf"({'|'.join(SQUARE)}) {_SIZE}", text):
+        return Domain(found[1], "real", _shape(found[2], found[2]))
+    cure = did_you_mean(text, _EXAMPLES) or f" Use one of: {', '.join(_EXAMPLES)}."
+    raise InputError(f"Symbol {name!r} has the unknown domain {declared!r}.{cure}")
+
+
+def _shape(*sizes: str) -> Shape:
+    shape = tuple(int(size) if size.isdigit() else size for size in sizes)
+    return () if shape == (1, 1) else shape

@@ -1,0 +1,240 @@
+"""Checks that shapes fit, and turns a formula into a plan in which each operation is explicit.
+
+Sizes are compared by name, so nothing fits merely because two sizes happen to be equal. In a plan,
+"mul" works entry by entry and "matmul" is the product of matrices.
+"""
+
+from autograder.formula.domains import Scope, Shape
+from autograder.formula.tree import ONE, TWO, Node, call, size_node
+from autograder.formula.vocabulary import DEFINITIONS, ELEMENTWISE, REDUCTIONS
+
+Typed = tuple[Node, Shape]
+_MAX_PLAN = 20_000
+
+
+class Misfit(Exception):
+    """Shapes that do not fit. The message names them."""
+
+
+def describe(shape: Shape) -> str:
+    if not shape:
+        return "a scalar"
+    if shape[1] == 1:
+        return f"a column vector of length {shape[0]}"
+    if shape[0] == 1:
+        return f"a row vector of length {shape[1]}"
+    return f"a matrix of shape {shape[0]}×{shape[1]}"
+
+
+def plan_of(node: Node, scope: Scope) -> Typed:
+    return _Planner(scope).plan(node)
+
+
+def shape_of(node: Node, scope: Scope) -> Shape:
+    return plan_of(node, scope)[1]
+
+
+def _is_column(shape: Shape) -> bool:
+    return shape[1:] == (1,)
+
+
+def _is_square(shape: Shape) -> bool:
+    return bool(shape) and shape[0] == shape[1]
+
+
+def _common(verb: str, shapes: list[Shape], spreads_over_matrix: bool = True) -> Shape:
+    """Return the shape of an entry-by-entry operation, in which a scalar stands for each entry."""
+    widest = next((shape for shape in shapes if shape), ())
+    for shape in shapes:
+        if shape != widest and (shape or not (spreads_over_matrix or 1 in widest)):
+            raise Misfit(
+                f"The shapes do not fit: it {verb} {describe(widest)} and {describe(shape)}."
+            )
+    return widest
+
+
+def _transposed(operand: Typed) -> Typed:
+    plan, shape = operand
+    return (("transpose", plan), shape[::-1]) if shape else operand
+
+
+def _product(left: Typed, right: Typed) -> Typed:
+    (a, first), (b, second) = left, right
+    if not first or not second:
+        return ("mul", a, b), first or second
+    if first[1] == second[0]:
+        shape = (first[0], second[1])
+        return (("only", ("matmul", a, b)), ()) if shape == (1, 1) else (("matmul", a, b), shape)
+    if first == second and 1 in first:
+        return ("mul", a, b), first
+    raise Misfit(f"The shapes do not fit: it multiplies {describe(first)} by {describe(second)}.")
+
+
+def _needs_square(name: str, shape: Shape) -> None:
+    if shape and not _is_square(shape):
+        raise Misfit(f"The shapes do not fit: {name} needs a square matrix, not {describe(shape)}.")
+
+
+class _Planner:
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+        self.bound: list[str] = []
+        self.steps = 0
+
+    def plan(self, node: Node) -> Typed:
+        # Definitions repeat their arguments, so nesting them grows a plan exponentially.
+        self.steps += 1
+        if self.steps > _MAX_PLAN:
+            raise Misfit("It nests too many functions to be worked out.")
+        kind = node[0]
+        if kind in ("num", "const"):
+            return node, ()
+        if kind == "sym":
+            return node, () if node[1] in self.bound else self.scope.shape(node[1])
+        if kind == "call":
+            return self.call(node[1], list(node[2:]))
+        if kind == "over":
+            return self.over(*node[1:])
+        if kind in ("apply", "compare"):
+            operands = [self.plan(part) for part in node[2:]]
+            return self.labelled(kind, node[1], operands)
+        if kind == "matrix":
+            rows = [("row", *self.scalars(row[1:])) for row in node[1:]]
+            return ("matrix", *rows), (len(rows), len(rows[0]) - 1)
+        if kind == "vector":
+            entries = self.scalars(node[1:])
+            return ("matrix", *(("row", entry) for entry in entries)), (len(entries), 1)
+        return self.operation(kind, [self.plan(part) for part in node[1:]])
+
+    def scalars(self, nodes: Node) -> list[Node]:
+        planned = [self.plan(node) for node in nodes]
+        for _, shape in planned:
+            if shape:
+                raise Misfit(
+                    f"The shapes do not fit: {describe(shape)} stands where a scalar must."
+                )
+        return [plan for plan, _ in planned]
+
+    def over(self, name: str, index: str, low: Node, high: Node, body: Node) -> Typed:
+        limits = self.scalars((low, high))
+        self.bound.append(index)
+        plan, shape = self.plan(body)
+        self.bound.pop()
+        if name != "sum" and name != "mean" and shape:
+            raise Misfit(f"The shapes do not fit: {name} runs over {describe(shape)}.")
+        return ("over", name, index, *limits, plan), shape
+
+    def labelled(self, kind: str, label: str, operands: list[Typed]) -> Typed:
+        plans, shapes = [plan for plan, _ in operands], [shape for _, shape in operands]
+        if kind == "compare":
+            return (kind, label, *plans), _common("compares", shapes)
+        lengths = {d.shape[0] for d in self.scope.domains.values() if d.kind.endswith("sequence")}
+        first = shapes[0]
+        if len(plans) == 1 and first and (first[0] in lengths or 1 not in first):
+            return ("apply_rows", label, *plans), (first[0], 1)
+        return (kind, label, *plans), ()
+
+    def operation(self, kind: str, operands: list[Typed]) -> Typed:
+        plans, shapes = [plan for plan, _ in operands], [shape for _, shape in operands]
+        if kind == "transpose":
+            return _transposed(operands[0])
+        if kind in ("add", "neg", "equation"):
+            verb = "adds" if kind == "add" else "equates"
+            return (kind, *plans), _common(verb, shapes, spreads_over_matrix=kind != "add")
+        if kind == "cases":
+            return (kind, *plans), _common("chooses between", shapes)
+        if kind == "hadamard":
+            return ("mul", *plans), _common("multiplies the entries of", shapes)
+        if kind == "div":
+            if shapes[1] and 1 not in shapes[1]:
+                raise Misfit("The shapes do not fit: it divides by a matrix. Use an inverse.")
+            return (kind, *plans), _common("divides", shapes)
+        if kind == "pow":
+            if _is_square(shapes[0]) and not shapes[1]:
+                return ("matrix_power", *plans), shapes[0]
+            if shapes[0] and plans[1] == ("neg", ONE):
+                _needs_square("an inverse", shapes[0])
+            return (kind, *plans), _common("raises", shapes)
+        if kind == "index":
+            return self.index(*operands)
+        if kind not in ("mul", "matmul", "cdot"):
+            raise Misfit("A range stands where a value must.")
+        left, right = operands
+        # As in numpy, a vector before @ serves as a row.
+        meets = _is_column(shapes[0]) and shapes[1][:1] == shapes[0][:1]
+        if meets and (kind == "matmul" or (kind == "cdot" and _is_column(shapes[1]))):
+            return _transposed(_product(_transposed(left), right))
+        return _product(left, right)
+
+    def index(self, array: Typed, index: Typed) -> Typed:
+        plan, shape = array
+        if not shape or index[1]:
+            raise Misfit("The shapes do not fit: only an array takes an index, which is a scalar.")
+        if 1 in shape:
+            return ("entry", plan, index[0]), ()
+        return ("row_of", plan, index[0]), (shape[1], 1)
+
+    def call(self, name: str, arguments: list[Node]) -> Typed:
+        if (name, len(arguments)) in DEFINITIONS:
+            return self.plan(DEFINITIONS[name, len(arguments)](*arguments))
+        operands = [self.plan(argument) for argument in arguments]
+        plans, shapes = [plan for plan, _ in operands], [shape for _, shape in operands]
+        plan, shape = operands[0]
+        if name in REDUCTIONS and len(plans) == 1:
+            if (
+                name == "mean"
+                and plan[0] == "sym"
+                and self.scope.kind(plan[1]) == "vector sequence"
+            ):
+                row = ("index", plan, ("sym", "#"))
+                return self.over(name, "#", ONE, size_node(shape[0]), row)
+            return (("reduce", name, plan), ()) if shape else operands[0]
+        if name == "abs" and _is_square(shape):
+            name = "det"  # as in the Gaussian density's |Σ|
+        if name in ELEMENTWISE:
+            return ("call", name, *plans), _common(f"applies {name} to", shapes)
+        if name in ("inv", "det", "trace"):
+            _needs_square(name, shape)
+            if not shape:
+                return (("div", ONE, plan) if name == "inv" else plan), ()
+            if name == "inv":
+                return ("matrix_power", plan, ("neg", ONE)), shape
+            return (name, plan), ()
+        if name == "norm":
+            return self.norm(plan, shape, self.scalars(tuple(arguments[1:]))), ()
+        if name == "inner":
+            _common("takes the inner product of", shapes)
+            if shapes[0] != shapes[1]:
+                raise Misfit("The shapes do not fit: an inner product needs two of one shape.")
+            return ("reduce", "sum", ("mul", *plans)), ()
+        if name == "diag":
+            return self.diagonal(self.plan(("vector", *arguments)) if plans[1:] else operands[0])
+        if name == "len" and shape:
+            return size_node(shape[0]), ()
+        return self.filled(name, plan)
+
+    def norm(self, plan: Node, shape: Shape, order: list[Node]) -> Node:
+        if not order:
+            return call("sqrt", ("reduce", "sum", ("pow", plan, TWO)))
+        if shape and 1 not in shape:
+            raise Misfit("Of a matrix, only the Frobenius norm can be worked out.")
+        total = ("reduce", "sum", ("pow", call("abs", plan), order[0]))
+        return ("pow", total, ("div", ONE, order[0]))
+
+    def diagonal(self, operand: Typed) -> Typed:
+        plan, shape = operand
+        if 1 in shape:
+            length = shape[0] if _is_column(shape) else shape[1]
+            return ("diagonal_matrix", plan), (length, length)
+        _needs_square("diag", shape)
+        return (("diagonal", plan), (shape[0], 1)) if shape else operand
+
+    def filled(self, name: str, size: Node) -> Typed:
+        is_fixed = size[0] == "num" and size[1].isdigit() and 1 < int(size[1]) < 100
+        if name == "len" or not (is_fixed or (size[0] == "sym" and size[1] in self.scope.sizes)):
+            raise Misfit(f"The shapes do not fit: {name} is given no size of this question.")
+        length = int(size[1]) if is_fixed else size[1]
+        column = ("filled", "0" if name == "zeros" else "1", size)
+        if name == "eye":
+            return ("diagonal_matrix", column), (length, length)
+        return column, (length, 1)
