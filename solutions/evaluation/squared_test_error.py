@@ -1,0 +1,101 @@
+import numpy as np
+import sympy
+
+from autograder import mistake, proof
+from solutions.evaluation._held_out import average, empirical_risk
+
+explanation = r"""
+Test error uses only the samples that $f$ never saw. Square each one's residual, then average:
+$$<<general>>.$$
+Here the predictions are $<<predictions|list>>$. Subtracting the labels leaves the residuals
+$<<residuals|list>>$, so the error is
+$$\frac{<<residuals|map("paren")|join("^2+")>>^2}{<<len(labels)>>}=<<error|decimal>>.$$
+In code, call `f` on each row of `X`, subtract `y`, square, and take the mean.
+"""
+
+SQUARED = "(f({x}) - {y})^2"
+
+
+def general(fitted_to_first):
+    return average(SQUARED, not fitted_to_first)
+
+
+def predictions(slope, intercept, inputs):
+    return [slope * x + intercept for x in inputs]
+
+
+def residuals(predictions, labels):
+    return predictions - sympy.Matrix(labels)
+
+
+def error(residuals):
+    return residuals.dot(residuals) / len(residuals)
+
+
+def held_out_mse(f, X, y):
+    return np.mean((np.array([f(x) for x in X]) - y) ** 2)
+
+
+SUMMED = "That is a total, which grows with the test set. The question asks for a mean."
+ROOTED = "That is the root of the mean squared error. No root was asked for."
+
+
+@mistake(general, says="Those are the samples that $f$ was fitted to: that is training error.")
+def training_error(fitted_to_first):
+    return average(SQUARED, fitted_to_first)
+
+
+@mistake(general, says=SUMMED, credit=0.5)
+def formula_summed(general, fitted_to_first):
+    return f"{'m' if fitted_to_first else 'n'} * {general}"
+
+
+@mistake(general, says="Residuals of opposite sign cancel if you add them before squaring.")
+def squared_last(fitted_to_first):
+    return f"({average('f({x}) - {y}', not fitted_to_first)})^2"
+
+
+@mistake(error, says=SUMMED, credit=0.5)
+def summed(residuals):
+    return residuals.dot(residuals)
+
+
+@mistake(error, says="That is the mean absolute error. Square the residuals.")
+def absolute(residuals):
+    return sum(map(abs, residuals)) / len(residuals)
+
+
+@mistake(held_out_mse, says=SUMMED, credit=0.5)
+def code_summed(f, X, y):
+    return len(y) * held_out_mse(f, X, y)
+
+
+@mistake(held_out_mse, says=ROOTED, credit=0.5)
+def code_rooted(f, X, y):
+    return np.sqrt(held_out_mse(f, X, y))
+
+
+@proof(general)
+def as_an_expectation(fitted_to_first):
+    return empirical_risk(lambda guess, y: guess**2 - 2 * guess * y + y**2, fitted_to_first)
+
+
+@proof(predictions)
+def by_design_matrix(slope, intercept, inputs):
+    return sympy.Matrix([[x, 1] for x in inputs]) @ sympy.Matrix([slope, intercept])
+
+
+def from_moments(gaps):
+    """A mean square is the squared mean plus the variance, here taken over pairs."""
+    n = len(gaps)
+    return (sum(gaps) / n) ** 2 + sum((a - b) ** 2 for a in gaps for b in gaps) / (2 * n**2)
+
+
+@proof(error)
+def error_from_moments(slope, intercept, inputs, labels):
+    return from_moments(sympy.Matrix(labels) - by_design_matrix(slope, intercept, inputs))
+
+
+@proof(held_out_mse)
+def code_from_moments(f, X, y):
+    return from_moments(y - sympy.Matrix([f(x) for x in np.array(X, dtype=float)]))
