@@ -1,0 +1,93 @@
+from fractions import Fraction
+
+import pytest
+
+from autograder.formula import Form, Stage, judge_derivation, read_line
+
+COIN = {"theta": "probability", "S": "positive integer", "n": "positive integer"}
+L, LOG = "theta^S (1-theta)^(n-S)", "S ln(theta) + (n-S) ln(1-theta)"
+SLOPE = "S/theta - (n-S)/(1-theta)"
+STAGES = [
+    Stage("likelihood", L),
+    Stage("log-likelihood", LOG),
+    Stage("derivative", SLOPE),
+    Stage("estimator", "S/n"),
+]
+
+
+@pytest.mark.parametrize(
+    ("lines", "quarters", "fault"),
+    [
+        ([L, LOG, SLOPE, "S/n"], 4, None),
+        ([f"L(θ) = {L}", LOG, f"dl/dθ = {SLOPE} = 0", "S(1-θ) = (n-S)θ", "=> θ = S/n"], 4, None),
+        ([L, f"-({LOG})/n", f"-({SLOPE})/n = 0", r"\hat\theta = S/n"], 4, None),
+        ([L, "S θ^(S-1) (1-θ)^(n-S) - (n-S) θ^S (1-θ)^(n-S-1) = 0", "θ = S/n"], 4, None),
+        (["theta = S/n"], 1, None),
+        (["S/n"] * 4, 1, None),
+        (["theta - S/n = 0", "n theta = S", "theta = S/n"], 1, None),
+        ([L, L, L, "S/n"], 2, None),
+        ([L, "S ln(θ) + n ln(1-θ)", "S/θ - n/(1-θ) = 0", "θ = S/(n+S)"], 3, 1),
+        ([L, LOG, "S/θ - n/(1-θ)", "S/θ - n/(1-θ) = 0", "θ = S/(n+S)"], 3, 2),
+        ([L, LOG, f"{SLOPE} = 0", "θ = n/S"], 3, 3),
+        (["θ^2 - θ", "2θ - 1 = 0", "θ = 1/2"], 0, 0),
+        (["1 = 1"], 0, 0),
+        ([], 0, None),
+    ],
+)
+def test_routes_to_an_estimator(lines, quarters, fault):
+    marked = judge_derivation(lines, STAGES, COIN, "theta")
+    assert (marked.credit, marked.first_fault, marked.held) == (Fraction(quarters, 4), fault, False)
+
+
+def test_sums():
+    symbols = {"x": "count sequence", "lambda": "positive"}
+    stages = [
+        Stage("likelihood", "prod(lambda^x_i exp(-lambda)/x_i!, i, 1, n)"),
+        Stage("log", "sum(x_i log(lambda) - lambda - log(x_i!), i, 1, n)"),
+        Stage("derivative", "sum(x_i)/lambda - n"),
+        Stage("estimator", "mean(x)"),
+    ]
+    lines = [
+        r"\prod_i \frac{\lambda^{x_i} e^{-\lambda}}{x_i!}",
+        r"\ln(\lambda) \sum_i x_i - n\lambda",
+        r"\frac{1}{\lambda}\sum_i x_i - n = 0",
+        r"\sum_i x_i = n\lambda",
+        r"\lambda = \bar x",
+    ]
+    marked = judge_derivation(lines, stages, symbols, "lambda")
+    assert (marked.credit, marked.result.text) == (1, "mean(x)")
+
+
+def test_matrices():
+    symbols = {"X": "matrix n d", "w": "vector d", "y": "vector n", "c": "positive"}
+    symbols["I"] = "identity d"
+    stages = [
+        Stage("loss", "||Xw-y||^2 + c w'w"),
+        Stage("gradient", "2X'(Xw-y) + 2c w"),
+        Stage("solution", "inv(X'X + c I) X'y"),
+    ]
+    lines = ["(Xw-y)'(Xw-y) + c||w||^2", "2X'Xw - 2X'y + 2cw = 0", "(X'X + cI)w = X'y"]
+    right = judge_derivation([*lines, "w = (X'X + cI)^-1 X'y"], stages, symbols, "w")
+    wrong = judge_derivation([*lines, "w = (X'X + cI) X'y"], stages, symbols, "w")
+    assert (right.credit, wrong.credit, wrong.first_fault) == (1, Fraction(2, 3), 3)
+    assert (
+        judge_derivation(
+            [lines[0], "= " + stages[0].formula, "2X'Xw - 2X'y + 2cw"], stages[:2], symbols, "w"
+        ).credit
+        == 1
+    )
+
+
+def test_a_chain_of_equal_expressions():
+    symbols = {"a": "real", "b": "real"}
+    stages = [
+        Stage("expanded", "a^2 + 2a b + b^2 - a^2 + 2a b - b^2"),
+        Stage("result", "4a b", form=Form(max_size=3)),
+    ]
+    lines = ["(a+b)^2 - (a-b)^2 = a^2 + 2ab + b^2 - (a^2 - 2ab + b^2)", "= 4ab"]
+    assert judge_derivation(lines, stages, symbols, "").credit == 1
+    assert judge_derivation(["4ab", "4ba", "4ab"], stages, symbols, "").credit == Fraction(1, 2)
+
+
+def test_lines_are_read_back():
+    assert read_line("dl/dθ = S/θ = 0 => θ = S/n", COIN) == ("S/theta = 0 => theta = S/n",)
