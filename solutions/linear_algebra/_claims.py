@@ -1,0 +1,17 @@
+"""Keys and explanations for drawn claims. `facts` maps each key to (whether it holds, why)."""
+
+
+def holding(offered, facts):
+    return {key for key in offered if facts[key][0]}
+
+
+def misjudging(key, offered, facts):
+    """The choice of a student who is wrong about this claim alone."""
+    return holding(offered, facts) ^ {key} if key in offered else None
+
+
+def review(offered, claims, facts):
+    return "\n".join(
+        f"- {claims[key].rstrip('.')}: **{'yes' if facts[key][0] else 'no'}**. {facts[key][1]}"
+        for key in offered
+    )

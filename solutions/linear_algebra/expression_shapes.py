@@ -1,0 +1,97 @@
+from itertools import product as pairs
+
+import sympy
+
+from autograder import mistake, proof
+from problems.linear_algebra._products import factor_shape
+from solutions.linear_algebra._products import multiplied, shape_ignoring_misfit, shape_of, working
+
+explanation = r"""
+$X$ is $<<sizes.X[0]>>\times <<sizes.X[1]>>$, and a transpose swaps a matrix's sizes. So
+<<first_working>>
+
+$M$ needs as many rows as $<<left>>$ has columns, and as many columns as $<<right>>$ has rows, so
+it is $<<middle[0]>>\times <<middle[1]>>$.
+
+A difference is defined only when its two terms have the same shape:
+
+<<sum_workings>>
+
+In `affine_scores` the shared index $j$ must be the inner size, so the scores are
+`samples @ weights.T + biases`. Numpy adds the biases to every row.
+"""
+
+
+def first_working(product, sizes):
+    return working(product, sizes)
+
+
+def sum_workings(sums, sizes, valid):
+    lines = []
+    for index, (first, second) in enumerate(sums):
+        shape = r"\times ".join(factor_shape(second, sizes))
+        verdict = "can" if index in valid else "cannot"
+        lines.append(
+            f"- {working(first, sizes)} ${second}$ is ${shape}$, so it {verdict} be subtracted."
+        )
+    return "\n".join(lines)
+
+
+def result(product, sizes):
+    return shape_of(product, sizes)
+
+
+def middle(left, right, sizes):
+    return factor_shape(left, sizes)[1], factor_shape(right, sizes)[0]
+
+
+def valid(sums, sizes):
+    return {i for i, (a, b) in enumerate(sums) if shape_of(a, sizes) == factor_shape(b, sizes)}
+
+
+def affine_scores(samples, weights, biases):
+    return samples @ weights.T + biases
+
+
+@mistake(result, says="Compare every neighbouring pair of factors, not only the two ends.")
+def ends_only(product, sizes):
+    return shape_ignoring_misfit(product, sizes)
+
+
+@mistake(
+    middle, says="That is the shape of the whole product. $M$ must fit between its neighbours."
+)
+def whole_product(left, right, sizes):
+    return factor_shape(left, sizes)[0], factor_shape(right, sizes)[1]
+
+
+@mistake(affine_scores, says="The result needs one row for each sample, not for each output.")
+def outputs_as_rows(samples, weights, biases):
+    return affine_scores(samples, weights, biases).T
+
+
+@proof(result)
+def by_multiplying(product, sizes):
+    return multiplied(product, sizes)
+
+
+@proof(middle)
+def by_trying_every_shape(left, right, sizes):
+    (shape,) = (
+        shape
+        for shape in pairs("ndk", repeat=2)
+        if multiplied(f"{left} M {right}", sizes | {"M": shape}) != "undefined"
+    )
+    return shape
+
+
+@proof(valid)
+def by_multiplying_each_term(sums, sizes):
+    return {i for i, (a, b) in enumerate(sums) if multiplied(a, sizes) == multiplied(b, sizes)}
+
+
+@proof(affine_scores)
+def by_entries(samples, weights, biases):
+    return sympy.Matrix(
+        samples.rows, weights.rows, lambda i, c: biases[c] + samples.row(i).dot(weights.row(c))
+    )
