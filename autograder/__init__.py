@@ -5,6 +5,8 @@ Names load when first used, so that a command pays only for what it needs.
 
 from importlib import import_module
 
+__version__ = "0.1.0"
+
 _HOMES = {
     "equivalent": "autograder.formula",
     "Form": "autograder.formula",

@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from autograder import __version__
 from autograder.errors import InputError
 
 COMMANDS = {
@@ -55,7 +56,7 @@ class Commands(click.Group):
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="ml-autograder")
+@click.version_option(__version__)
 def main() -> None:
     """Set, check and grade the mathematics and code of a machine-learning course.
 

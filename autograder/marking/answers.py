@@ -35,6 +35,7 @@ class Reading:
 
     values: tuple[Any, ...]
     latex: tuple[str, ...]
+    plain: tuple[str, ...]
 
 
 def is_blank(value: Any, ask: Ask) -> bool:
@@ -61,17 +62,20 @@ def read_answer(value: Any, ask: Ask) -> Reading:
         raise CannotRead(str(error)) from None
 
 
-def number_latex(number: Fraction) -> str:
+def number_text(number: Fraction) -> str:
+    """A small fraction as one, and anything else as a decimal."""
     top, bottom = number.as_integer_ratio()
-    if bottom == 1 and abs(top) < 10**15:
-        return str(top)
-    if bottom < 10**6 and abs(top) < 10**9 and (bottom < 10 or 10**15 % bottom):
-        return rf"{'-' * (top < 0)}\frac{{{abs(top)}}}{{{bottom}}}"
+    if abs(top) < 10**15 and (bottom < 10 or (bottom < 10**6 and 10**15 % bottom)):
+        return str(number)
     decimal = Context(prec=15).divide(top, bottom).normalize()
     if -7 < decimal.adjusted() < 15:
-        return f"{decimal:f}" + r"\ldots" * (decimal != number)
-    mantissa, exponent = f"{decimal:e}".split("e")
-    return rf"{mantissa}\times 10^{{{int(exponent)}}}"
+        return f"{decimal:f}" + "..." * (decimal != number)
+    return f"{decimal:e}".replace("+", "")
+
+
+def number_latex(number: Fraction) -> str:
+    text = re.sub(r"(\d+)/(\d+)", r"\\frac{\1}{\2}", number_text(number))
+    return re.sub(r"e(.+)", r"\\times 10^{\1}", text).replace("...", r"\ldots")
 
 
 def value_latex(value: Any, ask: Ask) -> str:
@@ -95,7 +99,19 @@ def _shape_latex(sizes: tuple[str, ...], ask: Ask) -> str:
 
 
 def _reading(values: tuple[Any, ...], ask: Ask) -> Reading:
-    return Reading(values, tuple(value_latex(value, ask) for value in values))
+    latex = tuple(value_latex(value, ask) for value in values)
+    return Reading(values, latex, tuple(_value_text(value, ask) for value in values))
+
+
+def _value_text(value: Any, ask: Ask) -> str:
+    if isinstance(value, Fraction):
+        return number_text(value)
+    if isinstance(value, str):
+        return value
+    inside = ", ".join(_value_text(item, ask) for item in value)
+    if ask.kind == "choice":
+        return "; ".join(f"({each}) {ask.options[LETTERS.index(each)]}" for each in value) or "none"
+    return {"set": "{{{}}}", "shape": "({})"}.get(ask.kind, "[{}]").format(inside)
 
 
 def _exact(value: Any) -> Fraction:
@@ -242,7 +258,8 @@ def _formula_text(value: Any) -> str:
 def _read_formula(value: Any, ask: Ask) -> Reading:
     """The text itself is the value, since `equivalent` weighs its readings."""
     text = _formula_text(value)
-    return Reading((text,), tuple(each.latex for each in formula.read(text, ask.symbols)))
+    ways = formula.read(text, ask.symbols)
+    return Reading((text,), tuple(way.latex for way in ways), tuple(way.text for way in ways))
 
 
 def _read_derivation(value: Any, ask: Ask) -> Reading:
@@ -253,7 +270,7 @@ def _read_derivation(value: Any, ask: Ask) -> Reading:
     lines = [_formula_text(item) for item in items if not is_blank(item, ask)]
     if len(lines) > MAX_LINES:
         raise CannotRead(f"A derivation can have at most {MAX_LINES} lines.")
-    return Reading((lines,), ())
+    return Reading((lines,), (), ())
 
 
 _READERS: dict[str, Callable[[Any, Ask], Reading]] = {

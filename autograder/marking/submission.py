@@ -8,7 +8,7 @@ from autograder.errors import did_you_mean
 from autograder.marking.answers import CannotRead, Reading, is_blank, read_answer
 from autograder.marking.display import clip, show_value
 from autograder.marking.functions import FunctionMarker
-from autograder.marking.verdict import make_mark
+from autograder.marking.verdict import BY_A_PERSON, make_mark
 from autograder.marking.written import Solutions, WrittenMarker
 from autograder.records.key import QuestionKey
 from autograder.records.paper import Ask, Paper, Question
@@ -43,7 +43,7 @@ def read_written(problem: str, ask: Ask, work: Work) -> Mark | tuple[Reading, di
         return make_mark(problem, ask, "missing", says="It is blank.")
     typed = clip(value) if isinstance(value, str) else show_value(value)
     if ask.kind == "manual":
-        return Reading((value,), ()), {"typed": value if isinstance(value, str) else typed}
+        return Reading((value,), (), ()), {"typed": value if isinstance(value, str) else typed}
     try:
         if answer.line and not isinstance(value, str):
             statement = answer_statement(work.files, work.main, answer.line)
@@ -77,7 +77,8 @@ def mark_function(problem: str, ask: Ask, paper: Paper, marker: FunctionMarker, 
         return make_mark(problem, ask, "missing", says=says)
     mark = marker.mark(problem, ask, run)
     if mark.outcome not in ("missing", "fault") and marker.task.rules.describe():
-        if broken := broken_rule(work.files, work.main, ask.name, marker.task.rules):
+        methods = sorted({step.name for trial in marker.trials for step in trial.case.steps})
+        if broken := broken_rule(work.files, work.main, ask.name, marker.task.rules, methods):
             says, line = broken
             return make_mark(problem, ask, "wrong", says=says, line=line, behaviour="rule")
     return mark
@@ -95,8 +96,9 @@ def mark_written(
         if ask.kind == "manual":
             # The work may be on paper or in a plot, so a blank variable is no zero.
             typed = "" if isinstance(read, Mark) else read[1]["typed"]
-            says = "A person marks this part."
-            marks[ask.name] = make_mark(question.problem, ask, "held", says=says, typed=typed)
+            marks[ask.name] = make_mark(
+                question.problem, ask, "held", says=BY_A_PERSON, typed=typed
+            )
         else:
             marks[ask.name] = (
                 read if isinstance(read, Mark) else marker.mark(ask, read[0], **read[1])

@@ -10,6 +10,8 @@ from autograder.records.key import Mistake
 from autograder.records.paper import Ask
 from autograder.records.result import Mark, Outcome
 
+BY_A_PERSON = "A person marks this part."
+
 
 def make_mark(
     problem: str, ask: Ask, outcome: Outcome, share: Decimal | Fraction | int = 0, **details: Any
@@ -32,6 +34,11 @@ def make_mark(
 def grader_fault(problem: str, ask: Ask, cause: str, **details: Any) -> Mark:
     says = "The grader could not mark this part. That is not your doing; staff will settle it."
     return make_mark(problem, ask, "fault", says=says, staff=cause, **details)
+
+
+def hold(mark: Mark, says: str, staff: str) -> Mark:
+    """Empty a mark, leaving nothing of its verdict."""
+    return Mark(mark.name, mark.problem, mark.part, "held", None, mark.max, says=says, staff=staff)
 
 
 def known_mistake(

@@ -71,7 +71,7 @@ class WrittenMarker:
 
     def _mark_value(self, ask: Ask, reading: Reading, details: dict[str, Any]) -> Mark:
         problem, key = self.question.problem, self.key.parts[ask.part]
-        details = details | {"readings": reading.latex}
+        details = details | {"readings": reading.latex, "plain": reading.plain}
         first, *others = [self._find(ask, key, value) for value in reading.values]
         if any(
             (other.outcome, other.mistakes) != (first.outcome, first.mistakes) for other in others

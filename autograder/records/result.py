@@ -54,6 +54,8 @@ class Mark(Record):
     typed: str = ""
     readings: tuple[str, ...] = ()
     """The answer as it was read, in LaTeX: each reading, or each line of a derivation."""
+    plain: tuple[str, ...] = ()
+    """The same, as it could be typed."""
     says: str = ""
     """Plain text for the student, which does not give the key away."""
     hint: str = ""

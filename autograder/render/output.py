@@ -55,6 +55,7 @@ class Output:
             self._before = msgspec.json.decode(ledger.read_bytes(), type=_Manifest).files
         self._now: dict[str, _Made] = {}
         self._staged: list[str] = []
+        self._cleared = 0
         shutil.rmtree(self._staging, ignore_errors=True)
         self._staging.mkdir()
 
@@ -85,10 +86,15 @@ class Output:
     def _record(self, files: dict[str, _Made]) -> None:
         write_whole(self._ledger, msgspec.json.encode(_Manifest(files), order="sorted"))
 
-    def _finish(self) -> None:
-        for name in self._staged:
+    def require_room(self) -> None:
+        """Raise InputError if a file so far would replace one that is not ours."""
+        for name in self._staged[self._cleared :]:
             if os.path.lexists(f"{self.folder}/{name}") and not self._is_ours(name):
                 raise _in_the_way(self.folder / name)
+        self._cleared = len(self._staged)
+
+    def _finish(self) -> None:
+        self.require_room()
         for parent in {name.rpartition("/")[0] for name in self._staged}:
             (self.folder / parent).mkdir(parents=True, exist_ok=True)
         # If the run is killed from here on, both the old and the new content count as ours.

@@ -12,6 +12,7 @@ import math_core
 from autograder.render.markup import SLOT, mathml, split_math
 
 _SPACED = set("=≠<>≤≥≈∼∝∈∉⊂⊆→←⇒⇔⟹⟺↦∣×·⋅⊙∪∩±+−≡≻⪰⊥")
+_ENDS_A_TERM = {*_SPACED, *",;.)]}"} - set("×·⋅")
 _ACCENTS = {"^": "hat", "ˆ": "hat", "\u0302": "hat", "~": "tilde", "˜": "tilde", "\u0303": "tilde"}
 _ACCENTS |= dict.fromkeys("¯‾ˉ\u0304\u0305", "bar") | dict.fromkeys("→\u20d7", "vec")
 _INVISIBLE = dict.fromkeys([*range(0x2061, 0x2065), 0xFE00, 0xFE01, 0x200B])
@@ -43,11 +44,13 @@ def _row(children: list[ElementTree.Element]) -> str:
             after = children[index + 1 :]
             if child.tag != "mfrac":
                 piece = f" {piece} "
-            elif text[-1:].isalnum() or text[-1:] == ")" or (after and after[0].tag != "mo"):
+            elif (
+                text[-1:].isalnum()
+                or text[-1:] == ")"
+                or (after and after[0].text not in _ENDS_A_TERM)
+            ):
                 piece = f"({piece})"
-        elif piece[:1].isalnum() and re.search(r"([_^]\w+|[a-z]{2}(?<!\d))$", text):
-            piece = f" {piece}"
-        elif child.tag in ("mi", "mrow") and re.match("[a-z]{2}", piece) and text[-1:].isalnum():
+        elif piece[:1].isalnum() and re.search(r"([_^]\w+|[a-z]{2}(?<!\d))$", text) or child.tag in ("mi", "mrow") and re.match("[a-z]{2}", piece) and text[-1:].isalnum():
             piece = f" {piece}"
         text += piece
     return text

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import sympy
+from msgspec.structs import replace
 
 from autograder.bank.answers import Expression, to_key
 from autograder.bank.fixtures import Fixtures
@@ -17,7 +18,6 @@ from autograder.records.cases import load_source
 from autograder.records.key import PartKey
 from autograder.records.paper import Ask, Trial
 from autograder.records.values import decode, encode
-from msgspec.structs import replace
 
 SMALL_CASE = 40
 """A function's proof gets cases of at most this many numbers."""

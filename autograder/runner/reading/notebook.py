@@ -25,6 +25,15 @@ class _Notebook(msgspec.Struct):
     cells: list[_Cell]
 
 
+def as_module(files: dict[str, bytes], main: str) -> tuple[dict[str, bytes], str]:
+    """Return the files and the module to run, into which a notebook is turned."""
+    if not main.lower().endswith(".ipynb"):
+        return files, main
+    module = main.rpartition(".")[0] + ".py"
+    others = {name: content for name, content in files.items() if name != main}
+    return others | {module: notebook_source(files[main]).encode(errors="replace")}, module
+
+
 def notebook_source(content: bytes) -> str:
     """Return the code cells, each after a line `# %% cell N`, with their lines kept in place.
 

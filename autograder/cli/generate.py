@@ -1,0 +1,66 @@
+from functools import partial
+from pathlib import Path
+
+import click
+
+from autograder.cli.common import FILE, FOLDER, counted, progress
+from autograder.course.assignment import read_assignment
+from autograder.course.issued import Issued
+from autograder.course.issuing import MAX_VARIANTS, issue
+from autograder.course.parallel import spread
+from autograder.course.roster import read_roster
+from autograder.course.store import working_on
+from autograder.records.handout import HANDOUT_FORMAT, Handout
+from autograder.render.handout import handout_files
+from autograder.render.output import writing
+
+
+def _handout(issued: Issued, with_key: bool, code: str) -> dict[str, bytes]:
+    variant = issued.variant(code)
+    key = issued.key(variant) if with_key else None
+    return handout_files(Handout(HANDOUT_FORMAT, issued.paper(variant), key))
+
+
+@click.command("generate")
+@click.argument("path", metavar="ASSIGNMENT", type=FILE)
+@click.option("--roster", type=FILE, help="A variant for each student or group in this sheet.")
+@click.option("--variants", type=click.IntRange(1, MAX_VARIANTS), help="This many, for anyone.")
+@click.option("--out", type=FOLDER, required=True)
+@click.option("--reissue", metavar="PROBLEM", multiple=True, help="Draw this problem anew for all.")
+@click.option("--update", is_flag=True, help="Apply an edited list of problems, parts or points.")
+def command(
+    path: Path,
+    roster: Path | None,
+    variants: int | None,
+    out: Path,
+    reissue: tuple[str, ...],
+    update: bool,
+) -> None:
+    """Issue an assignment. Variants are frozen in a record beside it: commit that file.
+
+    Running it again keeps every variant, and adds any new students.
+
+    \b
+    Example:
+      autograder generate assignments/hw1.toml --roster roster.csv --out out/hw1
+    """
+    assignment = read_assignment(path)
+    if not (roster or variants or assignment.record_path.exists()):
+        raise click.UsageError("Give --roster FILE or --variants N.")
+    students = read_roster(roster).students if roster else []
+    data = assignment.data_files()
+    with working_on(assignment.bank.course, assignment.id):
+        reissue = tuple(assignment.bank.require(name) for name in reissue)
+        issued = issue(assignment, students, variants or 0, reissue, update, progress)
+        holders = issued.holders()
+        make = partial(_handout, issued, assignment.settings.self_check == "full")
+        with writing(out, f"generate-{assignment.id}") as output:
+            made = progress(spread(make, list(holders.values()), chunk=16), len(holders), "Writing")
+            for holder, files in zip(holders, made, strict=True):
+                for name, content in (data | files).items():
+                    output.add(f"handouts/{holder}/{name}", content)
+            output.require_room()
+            # The record comes first, so that no handout exists without its key.
+            issued.write(assignment.record_path)
+    click.echo(f"Wrote {counted(len(holders), 'handout')} to {out / 'handouts'}.")
+    click.echo(f"The keys are in {assignment.record_path}: keep it, and keep it from students.")

@@ -1,0 +1,138 @@
+import sys
+import textwrap
+from functools import partial
+from pathlib import Path
+
+import click
+
+from autograder.cli.common import FILE, FOLDER, counted, progress, workers_option
+from autograder.course import policy
+from autograder.course.assignment import Assignment, read_assignment
+from autograder.course.attention import Item, needs_attention
+from autograder.course.batch import grade_stored
+from autograder.course.classes import Class, read_class
+from autograder.course.current import current_record
+from autograder.course.download import take_in
+from autograder.course.roster import read_roster
+from autograder.course.store import Move, now, open_store, working_on
+from autograder.errors import InputError
+from autograder.render.grades import grades_csv, write_students
+from autograder.render.output import writing
+
+_MOST_LISTED = 12
+
+
+def _choose_keys(keys: str | None, problem: str, differences: dict[str, str], usable: bool) -> bool:
+    from autograder.render.plain import to_text
+
+    click.echo(f"Today's solution of {problem} disagrees with the issued key:", err=True)
+    for part, example in differences.items():
+        shown = to_text(example).replace("```\n", "").replace("```", "")
+        click.echo(f"  {part}\n{textwrap.indent(shown, '    ')}", err=True)
+    question = "Keep the stored keys (the question changed), or use today's (a key was mended)?"
+    if keys is None and sys.stdin.isatty():
+        keys = click.prompt(
+            question, type=click.Choice(["stored", "today"][: 1 + usable]), err=True
+        )
+    if keys is None:
+        raise InputError(f"{question} Say which with --keys stored or --keys today.")
+    if keys == "today" and not usable:
+        raise InputError("Today's solution gives no keys. Mend it, or pass --keys stored.")
+    return keys == "today"
+
+
+def _confirm_reveal(assignment: Assignment, graded: Class) -> None:
+    due = policy.Assignment(assignment.id, None, assignment.cover.due)
+    if policy.window_open(assignment.policy, due, now(), graded.extensions):
+        warning = "A student can still hand this in: a due time, extension or late window is open."
+        if not (sys.stdin.isatty() and click.confirm(f"{warning} Reveal the keys?", err=True)):
+            raise InputError(f"{warning} Leave out --reveal, or add --yes to reveal anyway.")
+
+
+def _some(names: list[str], most: int = _MOST_LISTED) -> list[str]:
+    return names if len(names) <= most else [*names[:most], f"and {len(names) - most:,} more"]
+
+
+def _summary(moves: list[Move], attention: list[Item], notes: list[str]) -> list[str]:
+    lines = [f"Note: {note}" for note in notes]
+    if moves:
+        moved = [
+            f"{', '.join(m.students)}, {m.part}: {m.before} -> {m.after}, as {m.why}" for m in moves
+        ]
+        lines += [f"\n{counted(len(moves), 'mark')} moved (all are in moved.csv):"]
+        lines += [f"  {line}" for line in _some(moved)]
+    if attention:
+        entries = [f"{', '.join(_some(i.subjects, 6))}: {i.what}\n  {i.settle}" for i in attention]
+        lines += ["\nNeeds attention:", *(textwrap.indent(each, "  ") for each in _some(entries))]
+    return lines
+
+
+@click.command("grade")
+@click.argument("path", metavar="ASSIGNMENT", type=FILE)
+@click.argument("submissions", required=False, type=click.Path(exists=True, path_type=Path))
+@click.option("--out", type=FOLDER, required=True)
+@click.option("--roster", type=FILE, help="Ties an LMS's ids to yours.  [default: course.toml's]")
+@click.option("--reveal", is_flag=True, help="Put keys and worked solutions in the feedback.")
+@click.option("--yes", is_flag=True, help="Reveal even while students can still hand in.")
+@click.option("--keys", type=click.Choice(["stored", "today"]), help="If a solution has changed.")
+@click.option("--fresh", is_flag=True, help="Run every submission again, changed or not.")
+@click.option("--sandbox/--no-sandbox", default=True, help="Confine student code.  [default: on]")
+@workers_option
+def command(
+    path: Path,
+    submissions: Path | None,
+    out: Path,
+    roster: Path | None,
+    reveal: bool,
+    yes: bool,
+    keys: str | None,
+    fresh: bool,
+    sandbox: bool,
+    workers: int | None,
+) -> None:
+    """Grade a folder or zip of SUBMISSIONS, as it came from the LMS.
+
+    Everything is kept in the course's store, so a second run grades only what changed, and without
+    SUBMISSIONS it writes the output again. Exits 1 only if the grader was at fault.
+
+    \b
+    Example:
+      autograder grade assignments/hw1.toml submissions.zip --out graded/hw1
+    """
+    assignment = read_assignment(path)
+    course = assignment.bank.course
+    roster = roster or (assignment.policy.roster if assignment.policy else None)
+    enrolled = read_roster(roster) if roster else None
+    with working_on(course, assignment.id), open_store(course) as store:
+        issued = current_record(assignment, partial(_choose_keys, keys))
+        download = take_in(assignment, issued, store, submissions, enrolled)
+        count, moves = grade_stored(
+            assignment,
+            issued,
+            store,
+            sandbox=sandbox,
+            private=[each.resolve() for each in (out, submissions) if each],
+            workers=workers,
+            fresh=fresh,
+            progress=progress,
+        )
+        graded = read_class(
+            assignment, issued, store, (s.id for s in enrolled.students) if enrolled else ()
+        )
+        if reveal and not yes:
+            _confirm_reveal(assignment, graded)
+        attention, standings = needs_attention(graded, download), graded.standings
+        with writing(out, f"grade-{assignment.id}") as output:
+            written = write_students(output, issued, standings, reveal)
+            for _ in progress(written, len(standings), "Writing"):
+                pass
+            output.add("grades.csv", grades_csv(issued, standings))
+    waiting = sum(each.total is None for each in standings)
+    click.echo(
+        f"{counted(len(standings), 'student')}: {counted(count, 'attempt')} graded now, "
+        f"{counted(waiting, 'total')} incomplete. Open {out / 'index.html'}."
+    )
+    for line in _summary(moves, attention, download.notes):
+        click.echo(line)
+    if any(mark.outcome == "fault" for each in standings for mark in each.result.marks):
+        raise SystemExit(1)

@@ -1,0 +1,58 @@
+"""A student's feedback, as a page and as plain text."""
+
+import textwrap
+
+from msgspec.structs import replace
+
+from autograder.course.issued import Issued, Variant
+from autograder.course.standings import Standing
+from autograder.records.paper import Paper
+from autograder.records.result import OUTCOME_LABELS, Mark, show_points
+from autograder.render.pages import render_page
+from autograder.render.plain import to_text
+from autograder.selfcheck.report import mark_lines
+
+
+def _variant(issued: Issued, standing: Standing) -> tuple[Variant, Paper]:
+    variant = issued.variant(standing.code or next(iter(issued.lines)))
+    return variant, issued.paper(variant)
+
+
+def feedback_page(issued: Issued, standing: Standing, reveal: bool) -> str:
+    """Where the variant is unknown, no one else's question stands in for the student's."""
+    variant, paper = _variant(issued, standing)
+    known = standing.code is not None or not variant.code
+    return render_page(
+        "feedback.html",
+        paper=paper,
+        standing=standing,
+        marks={mark.name: mark for mark in standing.result.marks},
+        known=known,
+        keys=variant.keys if reveal and known else {},
+    )
+
+
+def mark_text(mark: Mark, reveal: bool) -> str:
+    score = f"{show_points(mark.points) or '?'} of {show_points(mark.max)}"
+    lines = [*mark_lines(replace(mark, advice=to_text(mark.advice))), mark.hint if reveal else ""]
+    lines.append(mark.comment and f"from staff: {mark.comment}")
+    details = textwrap.indent("\n".join(filter(None, lines)), "    ")
+    return f"{mark.name}: {score}. {OUTCOME_LABELS[mark.outcome]}\n{details}".rstrip()
+
+
+def feedback_text(issued: Issued, standing: Standing, reveal: bool) -> str:
+    variant, paper = _variant(issued, standing)
+    total = show_points(standing.total) or "incomplete"
+    pieces = [f"{paper.cover.title}: {total} of {show_points(standing.result.max)}"]
+    if standing.penalty or standing.is_refused:
+        pieces.append(standing.counted.reason)
+    pieces += [
+        each.value for each in standing.decisions if each.action == "comment" and not each.part
+    ]
+    pieces += [notice.message for notice in standing.result.notices]
+    for mark in standing.result.marks:
+        key = variant.keys[mark.problem].parts.get(mark.part)
+        shown = reveal and key and standing.code is not None
+        answer = f"\n    answer: {to_text(key.shown)}" if shown and key else ""
+        pieces.append(mark_text(mark, reveal) + answer)
+    return "\n\n".join(pieces) + "\n"

@@ -1,0 +1,84 @@
+"""The files that `grade` writes for each student, and the table of all their marks."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import msgspec
+
+from autograder import __version__
+from autograder.course.issued import Issued
+from autograder.course.parallel import spread
+from autograder.course.standings import Standing
+from autograder.marking.verdict import fingerprint
+from autograder.records.result import show_points
+from autograder.render.feedback import feedback_page
+from autograder.render.output import Output
+
+_JSON = msgspec.json.Encoder(decimal_format="number")
+
+
+def grades_csv(issued: Issued, standings: list[Standing]) -> str:
+    """An empty cell is a held mark, or a part that was not on the student's paper."""
+    import pandas as pd
+
+    columns = issued.header.columns
+    rows = []
+    for each in standings:
+        points = {(mark.problem, mark.part): mark.points for mark in each.result.marks}
+        marks = [each.total, each.result.max, *(points.get((c.problem, c.part)) for c in columns)]
+        more = [each.result.variant, show_points(each.penalty), each.status]
+        rows.append([each.student, *map(show_points, marks), *more])
+    names = [
+        "student",
+        "total",
+        "max",
+        *(c.name for c in columns),
+        "variant",
+        "late_penalty",
+        "status",
+    ]
+    return pd.DataFrame(rows, columns=names, dtype=object).to_csv(index=False, lineterminator="\n")
+
+
+def result_json(standing: Standing) -> bytes:
+    attempt = standing.attempt
+    summary = {
+        "total": standing.total,
+        "max": standing.result.max,
+        "late_penalty": standing.penalty,
+        "status": standing.status,
+        "attempt": attempt and {"time": attempt.time, "counts_because": standing.counted.reason},
+        "decisions": standing.decisions,
+    }
+    return msgspec.json.format(
+        _JSON.encode(msgspec.structs.asdict(standing.result) | summary), indent=1
+    )
+
+
+def _page(issued: Issued, standings: list[Standing], reveal: bool, index: int) -> str:
+    return feedback_page(issued, standings[index], reveal)
+
+
+def write_students(
+    output: Output, issued: Issued, standings: list[Standing], reveal: bool
+) -> Iterator[Standing]:
+    """Write each student's result and feedback, unless they are as before. Yields as it goes."""
+    shared = fingerprint(msgspec.json.encode([__version__, issued.header.cover, reveal]))
+    stale = {}
+    for index, standing in enumerate(standings):
+        result, name = result_json(standing), standing.student
+        stamp = (
+            shared
+            + fingerprint(result)
+            + (standing.graded.basis["keys"] if standing.graded else "")
+        )
+        if not output.keep(f"results/{name}.json", stamp):
+            output.add(f"results/{name}.json", result, stamp)
+        if output.keep(f"feedback/{name}.html", stamp):
+            yield standing
+        else:
+            stale[index] = stamp
+    pages = spread(partial(_page, issued, standings, reveal), list(stale), chunk=100)
+    for (index, stamp), page in zip(stale.items(), pages, strict=True):
+        output.add(f"feedback/{standings[index].student}.html", page, stamp)
+        yield standings[index]

@@ -1,0 +1,66 @@
+"""A check, as text for a terminal."""
+
+import textwrap
+
+from autograder.records.result import OUTCOME_LABELS, Mark
+from autograder.records.run import Line
+from autograder.selfcheck.checker import Check
+
+
+def _place(line: Line) -> str:
+    return f"{line.file}, line {line.number}: {line.text.strip()}"
+
+
+def _labelled(label: str, text: str) -> str:
+    return f"{label}:\n{textwrap.indent(text, '  ')}" if "\n" in text else f"{label}: {text}"
+
+
+def mark_lines(mark: Mark) -> list[str]:
+    """What was read, and what to mend. Nothing here gives a key away."""
+    lines = [_labelled("read as", "\n".join(mark.plain))] if mark.plain else []
+    lines += filter(None, [mark.advice, mark.says])
+    if failure := mark.failure:
+        lines.append(_labelled("failing input", failure.call))
+        lines += [_labelled("yours gave", failure.got)] if failure.got else []
+        lines.append(_labelled("expected", failure.expected))
+    lines += [_place(mark.line)] if mark.line else []
+    return [*lines, *(f"note: {note}" for note in mark.notes)]
+
+
+def part_report(check: Check, mark: Mark) -> str:
+    task, full = check.handout.paper.tasks.get(mark.name), check.handout.key
+    status, verdict = "MEND", OUTCOME_LABELS[mark.outcome].lower()
+    if mark in check.unchecked:
+        status, verdict = "?", "not checked"
+    elif mark.outcome == "correct":
+        status = "ok"
+        verdict = f"passes all {len(task.trials)} public cases" if task and not full else verdict
+    lines = mark_lines(mark)
+    if full and status != "ok" and (key := full.questions[mark.problem].parts.get(mark.part)):
+        lines += [mark.hint] if mark.hint else []
+        if key.needs and mark.outcome == "wrong":
+            lines.append("This is compared with the key alone: mend earlier parts first.")
+    return "\n".join(
+        [f"{status:5}{mark.name}: {verdict}", *(textwrap.indent(x, " " * 7) for x in lines)]
+    )
+
+
+def report(check: Check) -> str:
+    lines = [f"{check.handout.paper.cover.title}: checking {check.file}", ""]
+    for notice in check.notices:
+        lines += [
+            f"MEND {notice.message}",
+            *([f"       {_place(notice.line)}"] if notice.line else []),
+        ]
+    lines += [part_report(check, mark) for mark in check.marks]
+    passed = len(check.marks) - len(check.wrong) - len(check.unchecked)
+    lines += ["", f"{passed} passed; {len(check.wrong) + len(check.notices)} to mend."]
+    if check.handout.key:
+        lines.append("Worked solutions are in solutions.html.")
+    else:
+        lines.append(
+            "Your mark may differ: grading uses other cases, and has the written answers' key."
+        )
+    if check.unchecked:
+        lines.append(f"Could not check: {', '.join(mark.name for mark in check.unchecked)}.")
+    return "\n".join([*lines, f"Parts not checked: {len(check.unchecked)}"])
