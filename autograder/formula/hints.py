@@ -87,6 +87,7 @@ def _repairs(node: Node, answer: Formula) -> Iterator[tuple[Node, str]]:
         yield (kind, node[2], node[1]), order
         if node[1][0] == kind:
             yield (kind, (kind, node[1][1], node[2]), node[1][2]), order
+            yield (kind, (kind, node[1][2], node[2]), node[1][1]), order
     for place, part in enumerate(node):
         if type(part) is tuple and not (kind in ("index", "transpose") and part[0] == "sym"):
             for repaired, words in _repairs(part, answer):

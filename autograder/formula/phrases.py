@@ -238,7 +238,7 @@ class _Reader(Calls):
             arguments, after = self.arguments(group.atom), group.suffixes
             # In print, \log(1-p)^k is as often the logarithm of a power.
             is_loose = name == "log" and (token.word == "\\" or group.token.spaced)
-            if after and is_loose and arguments[0][0] != "sym" and self.choose():
+            if after and is_loose and not group.is_group("{") and arguments[0][0] != "sym" and self.choose():
                 arguments, after = [self.suffixed(arguments[0], after), *arguments[1:]], []
         else:
             arguments, after = [self.bare_argument(token, items)], []

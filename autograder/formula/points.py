@@ -1,4 +1,4 @@
-"""Seeded points of the declared domains. A value depends only on its name and the point's number."""
+"""Seeded points of the declared domains. A value depends only on its name and the point."""
 
 from collections.abc import Callable
 from functools import lru_cache

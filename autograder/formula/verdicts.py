@@ -23,7 +23,7 @@ Status = Literal["equivalent", "different", "unreadable", "ambiguous", "undecide
 
 
 class Verdict(Struct, frozen=True):
-    """Truthy only for an equivalent answer. `reason` is safe to show; the rest gives the key away."""
+    """Truthy only for an equivalent answer. `reason` is safe to show; hints reveal the key."""
 
     status: Status
     readings: tuple[Formula, ...] = ()

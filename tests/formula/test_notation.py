@@ -1,0 +1,167 @@
+import re
+import subprocess
+import sys
+from fractions import Fraction as F
+from pathlib import Path
+
+import math_core
+import pytest
+import sympy
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from autograder.bank.symbolic import evaluate
+from autograder.errors import InputError
+from autograder.formula import Form, Unreadable, equivalent, read, read_number, read_value
+
+SYMBOLS = {
+    **dict.fromkeys(("a", "b", "theta"), "positive"),
+    **dict.fromkeys(("x", "y"), "real sequence"),
+    **{"z": "real", "X": "matrix n d", "w": "vector d", "f": "function", "A": "matrix d d"},
+}
+PAGE = (Path(__file__).parents[2] / "docs/typing-mathematics.md").read_text(encoding="utf-8")
+ROWS = [re.findall("`(.+?)`", line) for line in PAGE.splitlines() if line.startswith("| `")]
+EQUAL = [
+    *(row for row in ROWS if len(row) == 2),
+    ("sqrt(a/b^2)", "sqrt(a)/b"),
+    ("(z+3)/5", "0.1*(2.0*z+6.0)"),
+    ("1/n Σ (f(xᵢ) − yᵢ)²", "sum((f(x_i) - y_i)^2, i, 1, n)/n"),
+    (r"\sum_i (x^{(i)} - \bar{x})^2", "sum(x_i^2) - n mean(x)^2"),
+    (r"\sum x_i y_i / \sum x_i^2", "dot(x, y)/dot(x, x)"),
+    ("sum(x[i]*y[i] for i in range(n))", "x'y"),
+    (r"\|w\|_1", "sum(abs(w_j), j, 1, d)"),
+    (r"\|X\|_F^2", "Trace(X.T*X)"),
+    (r"\langle w, Aw \rangle", "w @ A @ w"),
+    ("½a ÷ b", "a/(2*b)"),
+    (r"\sin^2 z + \cos^2 z", "1"),
+    (r"\sqrt[3]{a}", "a**(1/3)"),
+    (r"z \mathbb{1}[z > 0]", "Max(0, z)"),
+    ("σ(z)(1-σ(z))", "exp(z)/(1+exp(z))^2"),
+    (r"\begin{pmatrix} a \\ b \end{pmatrix}", "Matrix([[a], [b]])"),
+    ("b z = a", "Eq(z, a/b)"),
+]
+
+
+@pytest.mark.parametrize(("answer", "reference"), EQUAL)
+def test_equal(answer, reference):
+    verdict = equivalent(answer, reference, SYMBOLS)
+    assert verdict
+    for reading in verdict.readings:
+        assert equivalent(reading.text, reference, SYMBOLS)
+        math_core.LatexToMathML().convert_with_local_state(reading.latex, displaystyle=True)
+
+
+@pytest.mark.parametrize("row", [row for row in ROWS if len(row) == 3])
+def test_ambiguous(row):
+    assert {equivalent(row[0], way, SYMBOLS).status for way in row[1:]} == {"ambiguous"}
+
+
+@pytest.mark.parametrize(
+    ("answer", "reference"),
+    [
+        ("log(-z^2)", "z"),
+        ("2 log(z)", "log(z^2)"),
+        ("log(a) + 1e-200", "log(a)"),
+        ("log(a) + exp(-900)", "log(a)"),
+        ("min(z, 10^12)", "z"),
+        ("z + max(0, 0.001 - |z - 7.3|)", "z"),
+        ("1(z >= 0)", "1(z > 0)"),
+        ("min(n, 20)", "n"),
+        ("(z-a)^6000", "z"),
+        ("1 = 1", "Eq(z, a/b)"),
+        ("z^2 = a^2", "Eq(z, a)"),
+    ],
+)
+def test_different(answer, reference):
+    assert equivalent(answer, reference, SYMBOLS).status == "different"
+
+
+@pytest.mark.parametrize(
+    ("text", "cure"),
+    [("\frac12", "r before"), ("q + 1", "Use only"), ("(" * 2000, "nest"), ("a +", "missing")],
+)
+def test_unreadable(text, cure):
+    assert cure in equivalent(text, "a", SYMBOLS).reason
+
+
+@pytest.mark.parametrize(
+    ("answer", "reference", "words"),
+    [
+        ("-a", "a", "sign"),
+        ("3a", "a", "3 times"),
+        ("sum(x_i)", "mean(x)", "1/n"),
+        ("w'A'", "A w", "transpose"),
+        ("A X'X", "X'X A", "order"),
+    ],
+)
+def test_hints(answer, reference, words):
+    assert words in equivalent(answer, reference, SYMBOLS).hint
+
+
+def test_what_authors_may_allow_and_ask():
+    assert equivalent("z^2 + a", "z^2", SYMBOLS, up_to="constant", variables=["z"])
+    assert not equivalent("z^2 + a", "z^2", SYMBOLS, up_to="constant")
+    assert equivalent("3z", "z", SYMBOLS, up_to="factor")
+    assert not equivalent("-z", "z", SYMBOLS, up_to="factor")
+    assert not equivalent("sum(x_i y_i)", "x'y", SYMBOLS, form=Form(no_sum=True))
+    assert not equivalent("9^9^9^9", "a", SYMBOLS)
+    with pytest.raises(InputError, match="positive"):
+        equivalent("a", "a", {"a": "postive"})
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("p = 10/11 ≈ 0.909", F(10, 11)),
+        ("sqrt(2)^2 - 2", 0),
+        ("25%", F(1, 4)),
+        ("(1, -2)", [1, -2]),
+        ("{1, 2}", [1, 2]),
+        ("[1 -2; 3 4]", [[1, -2], [3, 4]]),
+        ("1/sqrt(4) [1, 1]^T", [F(1, 2), F(1, 2)]),
+        (r"\begin{bmatrix}1 & 2\\3 & 4\end{bmatrix}", [[1, 2], [3, 4]]),
+    ],
+)
+def test_values(text, value):
+    assert read_value(text) == (value,)
+
+
+@pytest.mark.parametrize("text", ["0,5", "1,000", "1,234,567", "1 1/2", "1/0", "9^9^9^9", "1, 2"])
+def test_not_one_number(text):
+    with pytest.raises(Unreadable):
+        read_number(text)
+
+
+def test_plain_numbers_load_nothing_heavy():
+    code = "import sys, autograder.formula as f; f.read_number('10/11'); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"lark", "flint", "sympy"} & set(loaded)
+
+
+def test_exact_evaluation():
+    (formula,) = read("X'(Xw - y)/n + a w", SYMBOLS)
+    a = sympy.Symbol("a", positive=True)
+    value = evaluate(formula, X=sympy.Matrix([[1, 2], [3, 4]]), w=[1, 0], y=[0, 1])
+    assert value == sympy.Matrix([F(7, 2) + a, 5])
+
+
+LEAVES = st.sampled_from([*sympy.symbols("a theta", positive=True), sympy.Rational(3, 2)])
+EXPRESSIONS = st.recursive(
+    LEAVES,
+    lambda inner: st.one_of(
+        st.builds(lambda p, q: p + q, inner, inner),
+        st.builds(lambda p, q: p * q, inner, inner),
+        st.builds(lambda p, q: p / q**2, inner, inner),
+        st.builds(lambda p: sympy.log(1 + p), inner),
+        inner.map(sympy.sqrt),
+    ),
+    max_leaves=6,
+)
+
+
+@settings(max_examples=60, derandomize=True, deadline=None, database=None)
+@given(EXPRESSIONS)
+def test_rewrites_are_equal_and_perturbations_are_not(expression):
+    for form in (sympy.expand(expression), sympy.together(expression), sympy.latex(expression)):
+        assert equivalent(form, expression, SYMBOLS), form
+    assert equivalent(f"({expression})*(1 + 1e-30)", expression, SYMBOLS).status == "different"
