@@ -1,0 +1,113 @@
+import sympy
+
+from autograder import mistake, proof
+from solutions.estimation import _calculus as calculus
+
+explanation = r"""
+The $<<len(xs)>>$ counts add up to $<<sum(xs)>>$, so prior times likelihood is proportional to
+$$\lambda^{<<a>>-1+<<sum(xs)>>}\exp\left(-\left(<<prior_rate>>+<<len(xs)>>\right)\lambda\right).$$
+That is a Gamma density with shape $<<posterior[0]>>$ and rate $<<prior_rate + len(xs)>>$; the scale
+is the reciprocal of the rate. The mean is shape over rate, the variance is shape over rate squared,
+and the log-density peaks at (shape $-$ 1) over rate. So the <<asked>> is $<<summary>>$.
+
+In general the shape gains $S$ and the rate gains $n$, so the <<asked_in_general>> is $<<general>>$.
+`RateBelief.update` does the same: it turns the scale into a rate, adds the number of counts, and
+turns it back. Each posterior is the prior for the next batch.
+"""
+
+
+def prior_rate(convention, b):
+    return b if convention == "rate" else 1 / b
+
+
+def posterior(convention, a, prior_rate, xs):
+    rate = prior_rate + len(xs)
+    return [a + sum(xs), rate if convention == "rate" else 1 / rate]
+
+
+def describe(asked, shape, rate):
+    return {"mean": shape / rate, "variance": shape / rate**2, "mode": (shape - 1) / rate}[asked]
+
+
+def summary(posterior, convention, asked):
+    return describe(asked, posterior[0], prior_rate(convention, posterior[1]))
+
+
+def general(convention, asked_in_general):
+    rate = "(b + n)" if convention == "rate" else "(1/b + n)"
+    top = "(a + S - 1)" if asked_in_general == "mode" else "(a + S)"
+    return f"{top}/{rate}" + "^2" * (asked_in_general == "variance")
+
+
+class RateBelief:
+    def __init__(self, shape, scale):
+        self.shape, self.scale = shape, scale
+
+    def update(self, counts):
+        self.shape += counts.sum()
+        self.scale = 1 / (1 / self.scale + len(counts))
+
+    def mean(self):
+        return self.shape * self.scale
+
+
+@mistake(posterior, says="The number of counts adds to the rate, not to the scale.", credit=0.5)
+def added_to_scale(convention, a, b, xs):
+    return [a + sum(xs), b + len(xs)] if convention == "scale" else None
+
+
+@mistake(posterior, says=r"Collect the powers of $\lambda$, then the exponents of $e$, afresh.")
+def roles_swapped(convention, a, b, xs):
+    return [a + len(xs), prior_rate(convention, prior_rate(convention, b) + sum(xs))]
+
+
+@mistake(summary, says="That describes the prior. Use the posterior's parameters.")
+def of_the_prior(asked, a, prior_rate):
+    return describe(asked, a, prior_rate)
+
+
+@mistake(general, says="Check whether $b$ is a scale or a rate here.", credit=0.5)
+def other_convention(convention, asked_in_general):
+    return general("rate" if convention == "scale" else "scale", asked_in_general)
+
+
+@mistake(RateBelief, says="The number of counts adds to the rate, which is `1 / scale`.")
+class ScaleGrows(RateBelief):
+    def update(self, counts):
+        self.shape += counts.sum()
+        self.scale += len(counts)
+
+
+def joint(convention, a, b, xs):
+    prior = calculus.gamma_kernel(a, {"rate": b, "scale": 1 / b}[convention])
+    return prior * sympy.prod(map(calculus.poisson, xs))
+
+
+def measure(asked, density):
+    if asked == "mode":
+        return calculus.mode(density)
+    return calculus.mean_and_variance(density, edge=calculus.theta)[asked == "variance"]
+
+
+@proof(posterior)
+def by_matching_densities(joint, convention):
+    shape, rate = calculus.gamma_parameters(joint)
+    return [shape, {"rate": rate, "scale": 1 / rate}[convention]]
+
+
+@proof(summary)
+def by_integration(joint, asked):
+    return measure(asked, joint)
+
+
+@proof(general)
+def by_integration_in_symbols(convention, asked_in_general):
+    a, b, n, S = sympy.symbols("a b n S", positive=True)
+    likelihood = calculus.theta**S * sympy.exp(-calculus.theta) ** n
+    return measure(asked_in_general, joint(convention, a, b, []) * likelihood)
+
+
+@proof(RateBelief)
+def all_at_once(shape, scale, *batches):
+    density = joint("scale", shape, scale, [x for batch in batches for x in batch])
+    return [*by_matching_densities(density, "scale"), measure("mean", density)]

@@ -1,0 +1,99 @@
+import sympy
+
+from autograder import mistake, proof
+from solutions.estimation import _calculus as calculus
+from solutions.estimation._calculus import gaussian_kernel, theta
+
+explanation = r"""
+Multiply prior by likelihood and complete the square in $\mu$. Precisions (reciprocal variances)
+add:
+$$\frac1{<<tau**2>>}+\frac{<<len(xs)>>}{<<sigma**2>>}=<<1/variance>>,$$
+so the posterior variance is $<<variance>>$. The mean weights the prior mean and each measurement by
+its precision:
+$$<<variance>>\left(\frac{<<m>>}{<<tau**2>>}+\frac{<<sum(xs)>>}{<<sigma**2>>}\right)=<<mean>>.$$
+In general the prior brings the precision $1/\tau^2$ and the data bring $n/\sigma^2$, so
+<<quantity>> is $<<general>>$. In the code each reading brings its own precision; with no readings
+the sums are 0, and the prior comes back.
+"""
+
+
+def variance(tau, sigma, xs):
+    return 1 / (1 / tau**2 + len(xs) / sigma**2)
+
+
+def mean(variance, m, tau, sigma, xs):
+    return variance * (m / tau**2 + sum(xs) / sigma**2)
+
+
+def general(asked):
+    return {
+        "variance": "1/(1/tau^2 + n/sigma^2)",
+        "precision": "1/tau^2 + n/sigma^2",
+        "data": "n tau^2/(n tau^2 + sigma^2)",
+        "prior": "sigma^2/(n tau^2 + sigma^2)",
+    }[asked]
+
+
+def fuse_readings(prior_mean, prior_variance, x, noise_variances):
+    precision = 1 / prior_variance + (1 / noise_variances).sum()
+    return (prior_mean / prior_variance + (x / noise_variances).sum()) / precision, 1 / precision
+
+
+@mistake(variance, says="That is the precision, not the variance.", credit=0.5)
+def precision_given(variance):
+    return 1 / variance
+
+
+@mistake(variance, says="Every measurement adds precision; you counted only one.", credit=0.25)
+def one_measurement(tau, sigma, xs):
+    return variance(tau, sigma, xs[:1])
+
+
+@mistake(variance, says="Square each standard deviation first.", credit=0.25)
+def not_squared(tau, sigma, xs, deviations):
+    return 1 / (1 / tau + len(xs) / sigma) if deviations else None
+
+
+@mistake(mean, says="That is the sample mean. The prior has a say too.")
+def prior_ignored(xs):
+    return sum(xs) / len(xs)
+
+
+@mistake(general, says="Your formula should change as measurements accumulate.", credit=0.25)
+def n_left_out(asked):
+    return general(asked).replace("n", "1")
+
+
+@mistake(fuse_readings, says="Return the variance, not the precision.", credit=0.5)
+def returns_precision(prior_mean, prior_variance, x, noise_variances):
+    centre, spread = fuse_readings(prior_mean, prior_variance, x, noise_variances)
+    return centre, 1 / spread
+
+
+@proof(fuse_readings)
+def by_integration(m, v, xs, noises):
+    likelihood = sympy.prod(gaussian_kernel(x, theta, s) for x, s in zip(xs, noises, strict=True))
+    return calculus.mean_and_variance(gaussian_kernel(theta, m, v) * likelihood)
+
+
+def moments(m, tau, sigma, xs):
+    return by_integration(m, tau**2, xs, [sigma**2] * len(xs))
+
+
+@proof(variance)
+def variance_by_integration(moments):
+    return moments[1]
+
+
+@proof(mean)
+def mean_by_integration(moments):
+    return moments[0]
+
+
+@proof(general)
+def from_the_average(asked):
+    """The average is sufficient, and has variance sigma^2 / n."""
+    m, average, tau, sigma, n = sympy.symbols("m average tau sigma n", positive=True)
+    centre, spread = by_integration(m, tau**2, [average], [sigma**2 / n])
+    weights = {"data": centre.diff(average), "prior": centre.diff(m)}
+    return {"variance": spread, "precision": 1 / spread, **weights}[asked]
