@@ -34,7 +34,8 @@ PAIRS = [
 
 def by_simplify(answer, reference, symbols):
     names = {name: sympy.Symbol(name, real=True) for name in symbols}
-    ours, theirs = (parse_expr(text, names, transformations="all") for text in (answer, reference))
+    texts = (text.replace("lambda", "lamda") for text in (answer, reference))
+    ours, theirs = (parse_expr(text, names, transformations="all") for text in texts)
     return sympy.simplify(ours - theirs) == 0
 
 
@@ -57,14 +58,16 @@ def main():
             except Exception:
                 if judge is equivalent:
                     raise
-                accepted = False  # A peer that cannot read an answer rejects it.
-            times.append(process_time() - start)
+                accepted = False  # A peer that cannot read an answer rejects it, untimed.
+            else:
+                times.append(process_time() - start)
             right += accepted == pair["equivalent"]
             false_accepts += accepted and not pair["equivalent"]
         medians.append(median(times))
         print(
             f"{name:12} {right}/{len(pairs)} right, {false_accepts} false accepts, "
-            f"median {medians[-1] * 1000:.2f} ms ({medians[-1] / medians[0]:.0f}x)",
+            f"median {medians[-1] * 1000:.2f} ms ({medians[-1] / medians[0]:.0f}x) "
+            f"over the {len(times)} read",
             flush=True,
         )
 

@@ -1,5 +1,6 @@
 """Rigorous arithmetic: exact rationals while they last, and balls that enclose the truth after."""
 
+import math
 import operator
 from collections.abc import Callable
 from fractions import Fraction
@@ -164,7 +165,7 @@ class Balls(Evaluator):
             if name in ("floor", "ceil"):
                 return fmpq(getattr(x, name)())
             if name == "Gamma" and x.q == 1 and x < 500:
-                return self.noted(fmpq(fmpz.fac_ui(int(x.p) - 1)))
+                return self.noted(fmpq(math.factorial(int(x.p) - 1)))
         return self.transcendental(name, self.tame(x))
 
     def transcendental(self, name: str, x: Any) -> Any:

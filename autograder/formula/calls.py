@@ -123,7 +123,7 @@ class Calls(Factors, ABC):
                 raise Unreadable(f"Write {token.value}(term, i, 1, n).", token.position)
             if len(parts) > 3 and not self.only_indexes(parts[0], body, parts):
                 raise Unreadable(f"Write {token.value}(term, i, 1, n).", token.position)
-            ranges.append((parts[0][1], *(parts[1:3] or (None, None))))  # type: ignore[arg-type]
+            ranges.append((parts[0][1], *(parts[1:3] or (None, None))))
         return ranges
 
     def only_indexes(self, index: Node, body: Node, parts: list[Node]) -> bool:

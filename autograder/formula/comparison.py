@@ -118,7 +118,7 @@ class _Comparison:
                 at.known.clear()
             known = at.known[key] = self.run(self.reference, at)
         self.span = max(self.span, known[1])
-        return known[0]  # type: ignore[no-any-return]
+        return known[0]
 
     def agrees(self, at: Point) -> bool | None:
         """Return None where the reference has no value."""
@@ -131,7 +131,7 @@ class _Comparison:
             theirs = [self.reference_at(place) for place in places]
         except Undefined:
             return None
-        ours = []
+        ours: list[list[Any]] = []
         for place in places:
             values, span = self.run(self.answer, place)
             self.span = max(self.span, span)
@@ -183,8 +183,8 @@ class _Comparison:
             if outcome == "same" and not bases and thorough:
                 # A tiny term hides in the rounding, unless precision outruns the numbers met.
                 span = self.span
-                if span > 64 and self.test(at, PRECISION + 2 * span) == "differs":
-                    outcome = "differs"
+                if span > 64:
+                    outcome = self.test(at, PRECISION + 2 * span)
             if outcome == "differs" or (outcome == "pole" and not is_discrete):
                 return self.differs(at)
             outcomes.append(outcome)
@@ -241,6 +241,12 @@ class _Comparison:
             return
         here = self.switches(plan, base)
         near = self.switches(plan, moved(base, name, start + step))
+        if name in self.scope.sizes:
+            # A new size redraws the arrays, so only a switch on sizes alone can be followed.
+            others = tuple(other for other in self.names if other not in self.scope.sizes)
+            redrawn = self.switches(plan, base.twin(others))
+            is_steady = [a == b for a, b in zip(here, redrawn, strict=False)]
+            near = [b if steady else a for a, b, steady in zip(here, near, is_steady, strict=False)]
         roots = set()
         for place, (a, b) in enumerate(zip(here, near, strict=False)):
             if a != b:

@@ -47,6 +47,7 @@ class _Step(Struct):
     must_equal: bool = False  # it follows an = sign
     status: Status = "wrong"
     role: Role | None = None
+    is_aside: bool = False  # a test of the second derivative, from which nothing follows
 
 
 def judge_derivation(
@@ -226,6 +227,10 @@ class _Marker:
             step.status, step.role = "follows", "result"
             self.reached.add(self.last)
             return
+        slopes = [self.keys[place] for place in self.with_role("slope")]
+        if self.moves.solves and any(self.moves.is_curvature(formula, key) for key in slopes):
+            step.status, step.is_aside = "follows", True
+            return
         was_sound = before is not None and before.status == "follows"
         role = None if is_broken and was_sound else self.sound_role(formula)
         if role:
@@ -293,7 +298,8 @@ class _Marker:
                         tips = (hint(step.formula, key) for key in self.keys)
                         tip = tip or next(filter(None, tips), "")
                 seen.add(outline)
-                self.done.append(step)
+                if not step.is_aside:
+                    self.done.append(step)
         self.bridge()
         earned = self.reached - self.lost
         weights = [stage.weight for stage in self.stages]

@@ -211,6 +211,8 @@ class Factors(ABC):
         marks = [TRANSPOSE]
         if "T" not in self.scope.domains or (base[0] != "index" and self.is_array(base)):
             marks.append(_T)
+        if exponent == ("sym", "t") and "t" not in self.scope.domains and self.is_array(base):
+            marks.append(exponent)
         if exponent in marks or (exponent[0] == "neg" and exponent[1] in marks):
             inverted = negative != (exponent[0] == "neg")
             return ("transpose", call("inv", base) if inverted else base)

@@ -34,7 +34,7 @@ def _function(node: Node) -> str:
     if node[0] == "pow" and node[2] == ("neg", ONE):
         return "inv"
     if node[0] in ("call", "over"):
-        return "inv" if node[1] == "solve" else str(node[1])
+        return "inv" if node[1] in ("solve", "pinv") else str(node[1])
     return str(node[0])
 
 

@@ -1,14 +1,20 @@
 """The one grammar. It finds brackets, terms and scripts; `phrases` decides what binds to what."""
 
 from functools import cache
-from typing import Any
+from typing import Any, Protocol
 
 import lark
 
 from autograder.formula.spec import Unreadable
 from autograder.formula.tokens import Token
 
-Branch = lark.Tree[Any]
+
+class Branch(Protocol):
+    """A node of the parse tree. Its children are branches and tokens, as the grammar lists them."""
+
+    data: str
+    children: list[Any]
+
 
 _GRAMMAR = """
 rows: row (SEMICOLON row)*

@@ -88,17 +88,23 @@ class Moves:
         if line.shape not in (shape, shape[::-1]):
             return False
         plan = line.plan if line.shape == shape else ("transpose", line.plan)
-        if not shape and self.scope.domains.get(self.unknown) and self.unknown in line.symbols:
-            # A variance may be differentiated by in place of its root.
-            by_square = ("mul", ("mul", TWO, ("sym", self.unknown)), plan)
-            plans = [plan, by_square] if self.unknown.startswith("sigma") else [plan]
-        else:
-            plans = [plan]
+        plans = [plan]
+        if self.unknown.startswith("sigma") and not shape:
+            # People differentiate by the variance as often as by its root.
+            plans.append(("mul", ("mul", TWO, ("sym", self.unknown)), plan))
+        # Whatever is free of the unknown is a multiple of any constant derivative.
+        freedom: Freedom = "multiple" if self.unknown in line.symbols else None
         return any(
-            self.agree(ours, ("derivative", self.unknown, objective), "multiple")
+            self.agree(ours, ("derivative", self.unknown, objective), freedom)
             for objective in self.objectives(source)
             for ours in plans
         )
+
+    def is_curvature(self, line: Formula, slope: Formula) -> bool:
+        if line.is_equation or line.shape or slope.shape or self.scope.shape(self.unknown):
+            return False
+        second = ("derivative", self.unknown, slope.plan)
+        return self.agree(line.plan, second) or self.agree(line.plan, ("neg", second))
 
     def is_root(self, value: Formula, source: Formula) -> bool:
         if value.misfit or source.misfit or value.shape != self.scope.shape(self.unknown):

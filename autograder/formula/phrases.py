@@ -114,7 +114,7 @@ class _Reader(Calls):
         if self.is_function(following) and token.value in REDUCTIONS[:3]:
             return False
         if not token.spaced:
-            return True
+            return not (following.is_group("‖") and denominator.token.type == "NUMBER")
         if self.is_function(following) and token.value != "sqrt" or following.is_group("‖⟦"):
             return False
         # After 1/(2s) and a space the denominator is plainly over, unless brackets go on.
@@ -211,6 +211,8 @@ class _Reader(Calls):
     def prefix(self, item: Item, items: list[Item]) -> Node:
         """Read a function that is written before its operand, as in \\log_2 p or \\sum_i x_i."""
         token, name = item.token, item.token.value
+        if name == "indicator" and item.suffixes and first_token(item.suffixes[0]).type == "UNDER":
+            return self.function(token, [self.suffixed(ONE, item.suffixes)])
         if not self.adjoins(items):
             raise Unreadable(f"Give {name} its argument in brackets: {name}(...).", token.position)
         scripts = {first_token(suffix).type: suffix for suffix in item.suffixes}
@@ -220,8 +222,6 @@ class _Reader(Calls):
             listed = items[0].is_group() and len(items[0].atom.children[1].children[0].children) > 1
             if scripts or (name in ("sum", "prod") and not listed):
                 return self.big_operator(token, item.suffixes, items)
-        if name == "indicator" and "UNDER" in scripts:
-            raise Unreadable("Write the condition in brackets: 1(x > 0).", token.position)
         extra: list[Node] = []
         if "UNDER" in scripts:
             if name != "log":
@@ -238,7 +238,13 @@ class _Reader(Calls):
             arguments, after = self.arguments(group.atom), group.suffixes
             # In print, \log(1-p)^k is as often the logarithm of a power.
             is_loose = name == "log" and (token.word == "\\" or group.token.spaced)
-            if after and is_loose and not group.is_group("{") and arguments[0][0] != "sym" and self.choose():
+            if (
+                after
+                and is_loose
+                and not group.is_group("{")
+                and arguments[0][0] != "sym"
+                and self.choose()
+            ):
                 arguments, after = [self.suffixed(arguments[0], after), *arguments[1:]], []
         else:
             arguments, after = [self.bare_argument(token, items)], []

@@ -113,7 +113,7 @@ class Point:
 
         def function(*arguments: Any) -> Any:
             inputs = [entry for argument in arguments for entry in entries(argument)]
-            mixed = weights[0] + sum(
+            mixed: Any = weights[0] + sum(
                 weights[1 + place % 40] * (arb(x) + weights[-1 - place % 40]).asinh()
                 for place, x in enumerate(inputs)
             )

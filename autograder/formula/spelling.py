@@ -30,7 +30,18 @@ _SIGNS = {
     **dict.fromkeys("∘○", "⊙"),
     **dict.fromkeys("𝟙𝕀𝟏", f"{BREAK}indicator{BREAK}"),
     **dict.fromkeys("$\u200b\u2061\u2062\ufeff", BREAK),
-    **{"≤": "<=", "≥": ">=", "⩽": "<=", "⩾": ">=", "≠": "!=", "∥": "‖", "∣": "|", "~": " "},
+    **{
+        "≤": "<=",
+        "≥": ">=",
+        "⩽": "<=",
+        "⩾": ">=",
+        "≠": "!=",
+        "∥": "‖",
+        "∣": "|",
+        "~": " ",
+        "…": "...",
+        "⋯": "...",
+    },
     **{"ℓ": f"{BREAK}ell{BREAK}", "∞": f"{BREAK}oo{BREAK}", "ς": "σ", "〈": "⟨", "〉": "⟩"},
 }
 _COMMANDS = {
@@ -103,10 +114,40 @@ def respell(text: str, start: int = 0) -> Spelled:
         _respell_unicode(spelled)
     if "\\" in text:
         _respell_latex(spelled)
+    _respell_idioms(spelled)
     spelled.replace(
         r"\b(hat|bar|tilde)\(" + _NAME + r"\)", lambda m: f"{BREAK}{m[2]}_{m[1]}{BREAK}"
     )
     return spelled
+
+
+def _respell_idioms(spelled: Spelled) -> None:
+    spelled.replace(r"\b(?:lambda|lamda|lam)_(?![\w{(])", "lambda")
+    spelled.replace(r"(?<=\))[_^](?:\+|\{\+\})(?![\w(])", ".relu()")
+    spelled.replace(r"\.shape\[([01])\]", lambda m: ".T" * int(m[1]) + ".len()")
+    spelled.replace(r"_([a-z]=\d+)(?=\^)", lambda m: f"_{{{m[1]}}}")
+    gap = rf"[\s{BREAK}]*"
+    spelled.replace(
+        rf"_\{{{gap}(\d+){gap}<={gap}([a-z]){gap}<={gap}(\w+){gap}\}}",
+        lambda m: f"_{{{m[2]}={m[1]}}}^{{{m[3]}}}",
+    )
+    # x_1 + ... + x_n, only where no operator binds the first or last term.
+    spelled.replace(
+        rf"(?:^|(?<=[({{])){gap}([A-Za-z])_(?:1|\{{1\}}){gap}(\+)"
+        rf"(?:{gap}\1_(?:2|\{{2\}}){gap}\2)?{gap}\.\.\.{gap}\2{gap}"
+        rf"\1_(?:([a-zA-Z])|\{{([a-zA-Z])\}}){gap}(?=$|\\?[)}}])",
+        lambda m: f"sum({m[1]}_j, j, 1, {m[3] or m[4]})",
+    )
+    spelled.replace(
+        r"^([^,]+?) if ([^,]+?) else ([^,]+)$", lambda m: f"where({m[2]}, {m[1]}, {m[3]})"
+    )
+
+
+def _cases(found: re.Match[str]) -> str:
+    rows = re.sub(r"\\(?:text|mathrm|mbox)\{\s*(?:if|for|when)\s*\}|,\s*(?=&)", "", found[1])
+    rows = re.sub(r"\\(?:text|mathrm|mbox)\{\s*(?:otherwise|else)\.?\s*\}", "1", rows)
+    pairs = (f"({row})" for row in rows.split("\\\\") if row.strip())
+    return f" Piecewise({', '.join(pairs)})"
 
 
 def _respell_unicode(spelled: Spelled) -> None:
@@ -136,6 +177,7 @@ def _accented(name: str, accent: str) -> str:
 
 
 def _respell_latex(spelled: Spelled) -> None:
+    spelled.replace(r"(?s)\\begin\{cases\}(.*?)\\end\{cases\}", _cases)
     spelled.replace(r"\\(?:mathbb|mathds|mathbbm|mathbf)\s*(?:\{1\}|1)", r"\indicator ")
     spelled.replace(r"\\(?:mathbb|mathds|mathbbm)\s*(?:\{I\}|I)", r"\indicator ")
     spelled.replace(r"\\begin\{(?:[bpB]?matrix|smallmatrix|array\}\{[lcr]+)\}", "⟦")

@@ -57,6 +57,7 @@ DEFINITIONS: dict[tuple[str, int], Callable[..., Node]] = {
     ("root", 2): lambda x, k: ("pow", x, _reciprocal(k)),
     ("hypot", 2): lambda a, b: call("sqrt", ("add", ("pow", a, TWO), ("pow", b, TWO))),
     ("solve", 2): lambda a, b: ("mul", call("inv", a), b),
+    ("pinv", 1): lambda a: call("solve", ("mul", ("transpose", a), a), ("transpose", a)),
     ("logdet", 1): lambda a: call("log", call("det", a)),
     ("var", 1): lambda x: call("mean", call("square", minus(x, call("mean", x)))),
     ("std", 1): lambda x: call("sqrt", call("var", x)),

@@ -91,3 +91,11 @@ def test_a_chain_of_equal_expressions():
 
 def test_lines_are_read_back():
     assert read_line("dl/dθ = S/θ = 0 => θ = S/n", COIN) == ("S/theta = 0 => theta = S/n",)
+
+
+def test_a_linear_slope_and_a_test_of_curvature():
+    symbols = {"x": "real sequence", "mu": "real", "v": "positive"}
+    formulas = ["-sum((x_i - mu)^2)/(2v)", "sum(x_i - mu)/v", "mean(x)"]
+    stages = [Stage(f"stage {number}", text) for number, text in enumerate(formulas)]
+    marked = judge_derivation([*formulas, "-n/v < 0"], stages, symbols, "mu")
+    assert (marked.credit, marked.first_fault, marked.result.text) == (1, None, "mean(x)")

@@ -38,6 +38,12 @@ EQUAL = [
     (r"z \mathbb{1}[z > 0]", "Max(0, z)"),
     ("σ(z)(1-σ(z))", "exp(z)/(1+exp(z))^2"),
     (r"\begin{pmatrix} a \\ b \end{pmatrix}", "Matrix([[a], [b]])"),
+    (r"\begin{cases} z & \text{if } z > 0 \\ 0 & \text{otherwise} \end{cases}", "(z)_+"),
+    ("z if z > 0 else 0", r"z \mathbb{1}_{\{z > 0\}}"),
+    (r"(x_1 + \dots + x_n)/n", "mean(x)"),
+    (r"\max_{1 \le i \le n} x_i", "max(x)"),
+    (r"\|Xw\|^2 + \sum_j |w_j|", "norm(X w)^2 + norm(w, 1)"),
+    ("X^t x / X.shape[0]", "X.T*x/n"),
     ("b z = a", "Eq(z, a/b)"),
 ]
 
@@ -104,6 +110,7 @@ def test_what_authors_may_allow_and_ask():
     assert equivalent("3z", "z", SYMBOLS, up_to="factor")
     assert not equivalent("-z", "z", SYMBOLS, up_to="factor")
     assert not equivalent("sum(x_i y_i)", "x'y", SYMBOLS, form=Form(no_sum=True))
+    assert not equivalent("erf(30) - 1", "0", SYMBOLS)
     assert not equivalent("9^9^9^9", "a", SYMBOLS)
     with pytest.raises(InputError, match="positive"):
         equivalent("a", "a", {"a": "postive"})
