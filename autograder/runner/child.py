@@ -51,19 +51,19 @@ class Child:
         if sys.platform != "win32":
             signal.signal(signal.SIGXCPU, self._interrupted)
 
-    def live(self, journal: int) -> NoReturn:
+    def live(self, journal: int, lifeline: int | None = None) -> NoReturn:
         """Serve the request at the start of the journal, and end the process."""
         try:
             os.lseek(journal, 0, os.SEEK_SET)
             size = int.from_bytes(os.read(journal, protocol.HEADER_BYTES))
             request = protocol.decode_request(os.read(journal, size))
             self.journal = journal
-            self._serve(request)
+            self._serve(request, lifeline)
             self._tell(protocol.Finished())
         finally:
             os._exit(0)
 
-    def _serve(self, request: protocol.Request) -> None:
+    def _serve(self, request: protocol.Request, lifeline: int | None) -> None:
         main = os.path.join(request.folder, request.modules[0].file)
         os.chdir(os.path.dirname(main))
         for library in request.libraries:
@@ -74,6 +74,8 @@ class Child:
                     importlib.import_module(library)
                 seed_generators()
         self.before_student_code()
+        if lifeline is not None:
+            os.write(lifeline, b"s")  # Unlike the journal, a pipe cannot be rewritten.
         sys.path.insert(0, os.path.dirname(main))
         sys.argv = [main]
         self.explainer.files.update(module.file for module in request.modules)
@@ -121,7 +123,7 @@ class Child:
         """Play a function's cases. Return whether the process is still fit for another."""
         room = MAX_RESULT_BYTES
         for case, arguments in zip(self.job.functions[name], self.arguments[name], strict=True):
-            call = self._call(target, case, arguments, random or arguments is None)
+            call = self.call(target, case, arguments, random or arguments is None)
             message = protocol.frame(protocol.Called(call))
             room -= len(message)
             if room < 0:
@@ -132,7 +134,7 @@ class Child:
                 return False
         return True
 
-    def _call(
+    def call(
         self, target: Callable[..., Any], case: Case, arguments: Arguments | None, seed: bool
     ) -> Call:
         self.screen.used = False

@@ -10,7 +10,7 @@ from autograder.runner.job import Job
 from autograder.runner.loader import MAX_SKIPPED
 from autograder.runner.processes import Process
 from autograder.runner.program import Program, Unreadable
-from autograder.runner.protocol import Loaded, Request, frame
+from autograder.runner.protocol import Loaded, Module, Request, Statement, frame
 from autograder.runner.scratch import Scratch
 from autograder.runner.watch import Watch
 
@@ -49,6 +49,16 @@ def failed(job: Job, fault: Fault) -> Run:
     return Run(answers, dict.fromkeys(job.functions, FunctionRun(fault=fault)), [fault])
 
 
+def _spare_other_trials(module: Module, culprit: Statement) -> None:
+    """Ten lines that print what one endless function returns should not cost ten limits."""
+    defined = {name for other in module.statements if other.defines for name in other.binds}
+    slow = defined.intersection(culprit.tries)
+    for later in module.statements:
+        if later.line > culprit.line and later.fault is None and slow.intersection(later.tries):
+            reason = f"This was not run, since an earlier trial of {min(slow)} went over a limit."
+            later.fault = Fault("limit", reason, Line(module.file, later.line, ""))
+
+
 class _Session:
     def __init__(self, job: Job, program: Program, folder: str) -> None:
         self.job = job
@@ -78,6 +88,9 @@ class _Session:
 
     def _leave_out(self, watch: Watch, fault: Fault) -> None:
         if watch.statement is None:
+            if watch.started:
+                self._give_up(fault)
+                return
             if watch.library not in self.request.libraries:
                 raise ChildProcessError("a process ended before it ran any student code")
             self.request.libraries.remove(watch.library)
@@ -86,15 +99,21 @@ class _Session:
         module = self.request.modules[watch.statement[0]]
         culprit = module.statements[watch.statement[1]]
         culprit.fault = replace(fault, line=Line(module.file, culprit.line, ""))
+        if fault.kind == "limit":
+            _spare_other_trials(module, culprit)
         if self.fatal >= 2 * MAX_FATAL_STATEMENTS:
-            run = failed(self.job, culprit.fault)
-            self.loaded = Loaded(run.answers, run.functions, run.skipped, [])
-            self.request.functions = []
+            self._give_up(culprit.fault)
         elif self.fatal == MAX_FATAL_STATEMENTS:
             reason = f"After {self.fatal} statements that hung or crashed, only definitions ran."
             for later in module.statements[watch.statement[1] :]:
                 if not later.defines and later.fault is None:
                     later.fault = Fault("limit", reason, Line(module.file, later.line, ""))
+
+    def _give_up(self, fault: Fault) -> None:
+        run = failed(self.job, fault)
+        self.loaded = self.loaded or Loaded(run.answers, run.functions, run.skipped, [])
+        self.calls |= {name: [Call(fault=fault)] for name in self.request.functions}
+        self.request.functions = []
 
     def result(self, loaded: Loaded) -> Run:
         """Rebuild what came back, taking only values on trust."""

@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 
 from autograder.records.values import Data, encode
+from autograder.runner.job import MB
 
 _MAX_OBJECTS = 2000
 _NEVER_RANDOM = {"numpy", "math", "cmath", "builtins", "itertools", "operator", "_operator"}
@@ -73,7 +74,7 @@ class Footprint:
                 self._watched.append((value, encode(value)))
             for item in [*value, *value.values()] if kind is dict else value:
                 self._visit(item)
-        elif kind is np.ndarray and not value.dtype.hasobject:
+        elif kind is np.ndarray and not value.dtype.hasobject and value.nbytes <= MB:
             self._watched.append((value, encode(value)))
         elif kind is np.ufunc or isinstance(value, np.number | np.bool_):
             pass

@@ -8,6 +8,7 @@ import os
 import sys
 import traceback
 from collections.abc import Callable
+from functools import partial
 from types import FunctionType, ModuleType
 from typing import Any, NoReturn
 
@@ -78,12 +79,13 @@ class Loader:
     def load(self) -> dict[str, Any]:
         """Return the main module's namespace."""
         if pyplot := sys.modules.get("matplotlib.pyplot"):
-            vars(pyplot).update(show=self._show, pause=self._show, waitforbuttonpress=_ask)
+            show = partial(self._show)  # pyplot sets attributes on it, which a method refuses.
+            vars(pyplot).update(show=show, pause=show, waitforbuttonpress=_ask)
         if pdb := sys.modules.get("pdb"):
             vars(pdb).update(set_trace=_debug)
         for name in self.indices:
             sys.modules.pop(name, None)  # A notebook may hold an older draft.
-        sys.meta_path.insert(0, self)  # type: ignore[arg-type]
+        sys.meta_path.insert(0, self)
         main = ModuleType(self.request.modules[0].name)
         sys.modules[main.__name__] = main
         self.exec_module(main)

@@ -47,9 +47,10 @@ attempts = {
 }
 breaches = [name for name, action in attempts.items() if succeeds(action)]
 succeeds(lambda: os.chmod(CANARY, 0o666))
-with open("own", "w") as own:
-    import colorsys
-    works = True
+
+# Honest code must work too.
+open("own", "w").close()
+import colorsys, numpy.polynomial
 """
 
 
@@ -85,7 +86,7 @@ def _failure(private: Sequence[Path], user: str | None) -> str:
             "BYSTANDER": bystander.pid,
         }
         source = "".join(f"{name} = {value!a}\n" for name, value in names.items()) + _ATTEMPTS
-        with Runner(Job(["breaches", "works"]), True, private, user) as runner:
+        with Runner(Job(["breaches"]), True, private, user) as runner:
             run = runner.run({"probe.py": source.encode()}, "probe.py")
         if run.skipped:
             reason = run.skipped[0].message.removeprefix("The code could not be run: ")
@@ -102,11 +103,13 @@ def _failure(private: Sequence[Path], user: str | None) -> str:
 def _plant(folder: Path, stack: contextlib.ExitStack) -> list[str]:
     """Put a canary that anyone may read in a private folder, if it can take one."""
     try:
-        file = stack.enter_context(tempfile.NamedTemporaryFile(prefix=".canary-", dir=folder))
+        descriptor, name = tempfile.mkstemp(prefix=".canary-", dir=folder)
     except OSError:
         return []
-    os.chmod(file.name, 0o644)
-    return [file.name]
+    stack.callback(os.unlink, name)
+    os.close(descriptor)
+    os.chmod(name, 0o644)
+    return [name]
 
 
 def _anyone_can_read(file: Path) -> bool:

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 import warnings
 from collections.abc import Callable
@@ -32,6 +33,8 @@ PACKAGE_PARENT = str(Path(__file__).resolve().parents[2])
 
 class Process(Protocol):
     pid: int
+    started: bool
+    """Whether it is known, beyond forgery, to have reached the student's code."""
 
     def wait(self, seconds: float) -> bool:
         """Return whether it ended within this time."""
@@ -118,7 +121,10 @@ class Forked:
             self._journal, name = tempfile.mkstemp()
             os.unlink(name)
         self._lifeline, held = os.pipe()
+        self.started = False
+        os.set_blocking(self._lifeline, False)
         self._poll = select.poll()
+        # Linux reports a closed pipe unasked, so that only the end need wake the grader.
         self._poll.register(self._lifeline, 0 if sys.platform == "linux" else select.POLLIN)
         try:
             os.write(self._journal, request)
@@ -130,7 +136,10 @@ class Forked:
             os.close(held)
 
     def wait(self, seconds: float) -> bool:
-        return bool(self._poll.poll(seconds * 1000))
+        events = self._poll.poll(seconds * 1000)
+        with contextlib.suppress(BlockingIOError):
+            self.started |= bool(os.read(self._lifeline, 4096))
+        return any(event & select.POLLHUP for _, event in events)
 
     def read(self, size: int) -> bytes:
         size = min(size, os.fstat(self._journal).st_size - self._offset)
@@ -183,6 +192,7 @@ class Spawned:
             start_new_session=True,
         )
         self.pid = self._process.pid
+        self.started = False
         self._journal = (work.parent / "journal").open("rb")
         self._journal.seek(len(request))
 
@@ -209,8 +219,6 @@ def main() -> NoReturn:
 
 
 def _live_alone(job: Job, work: str, journal: int) -> NoReturn:
-    import threading
-
     child = Child(job, work)
     if sys.platform != "win32":
         threading.Thread(target=_end_with_parent, args=[os.getppid()], daemon=True).start()

@@ -16,6 +16,7 @@ from autograder.runner.job import MAX_SOURCE_BYTES, MB
 from autograder.runner.protocol import Module, Statement
 
 MAX_STATEMENTS = 20_000
+_FREE_NAMES = ("code", "graphlib", "profile", "statistics", "test", "this", "trace")
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _FILLERS = {
     "append",
@@ -118,7 +119,7 @@ class Program:
 
 def _is_taken(name: str) -> bool:
     """Whether a student's file of this name would hide a module that the loader relies on."""
-    loaded = name in sys.stdlib_module_names and name not in ("code", "test", "this")
+    loaded = name in sys.stdlib_module_names and name not in _FREE_NAMES
     return loaded or name in ("numpy", "msgspec", "autograder")
 
 
@@ -158,7 +159,7 @@ def _statement(node: ast.stmt, file: str, flags: int) -> Statement:
     defines = isinstance(node, (*_DEFINITIONS, ast.Import, ast.ImportFrom)) or (
         isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant)
     )
-    statement = Statement(node.lineno, binds, updates=updates, defines=defines)
+    statement = Statement(node.lineno, binds, updates=updates, defines=defines, tries=_tried(node))
     try:
         code = compile(ast.Module([node], []), file, "exec", flags, dont_inherit=True, optimize=0)
         statement.code = marshal.dumps(code)
@@ -169,6 +170,14 @@ def _statement(node: ast.stmt, file: str, flags: int) -> Statement:
         line = Line(file, node.lineno, "")
         statement.fault = Fault("syntax", "This statement is too deeply nested.", line)
     return statement
+
+
+def _tried(node: ast.stmt) -> list[str]:
+    if not isinstance(node, ast.Expr | ast.Assert):
+        return []
+    calls = (part.func for part in ast.walk(node) if isinstance(part, ast.Call))
+    called = [callee.id for callee in calls if isinstance(callee, ast.Name)]
+    return called if isinstance(node, ast.Assert) or called[:1] == ["print"] else []
 
 
 def _names(statement: ast.stmt) -> tuple[list[str], list[str]]:

@@ -22,6 +22,8 @@ class Statement(msgspec.Struct, array_like=True, gc=False):
     """Names of containers that it fills in place."""
     defines: bool = False
     """Whether it is a `def`, a `class`, an import or the assignment of a constant."""
+    tries: list[str] = []
+    """For a `print(...)` or an `assert`, the plain names that it calls."""
 
 
 class Module(msgspec.Struct, array_like=True):

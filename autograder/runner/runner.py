@@ -51,7 +51,7 @@ class Runner:
         self.close()
 
     def run(self, files: dict[str, bytes], main: str) -> Run:
-        """Run `main`, one of `files`. If the result is `stalled`, run it again on a quiet machine."""
+        """Run `main`, one of `files`. If the result is `stalled`, run it again alone."""
         try:
             return self._run(files, main)
         except OSError:

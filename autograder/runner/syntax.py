@@ -159,8 +159,14 @@ def _names_in(lines: list[str]) -> list[str]:
     """The module's names that these lines look meant to set."""
     names: list[str] = []
     scope = None  # The indentation of the function, class or main guard that a line is inside.
+    continued = False
     for line in lines:
         indent = len(line) - len(line.lstrip())
+        # Inside a call, `name=` is a keyword argument.
+        is_argument = continued and re.match(r"\s*\w+=.*[,)]\s*$", line)
+        continued = line.rstrip().endswith((",", "("))
+        if is_argument:
+            continue
         if not line.strip() or line[indent] == "#" or (scope is not None and indent > scope):
             continue
         scope = None

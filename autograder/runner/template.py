@@ -20,6 +20,7 @@ from autograder.runner import processes
 from autograder.runner.child import Child
 from autograder.runner.job import MAX_OPEN_FILES, Job
 from autograder.runner.protocol import HEADER_BYTES, frame
+from autograder.runner.rehearsal import rehearse
 from autograder.runner.sandbox import Policy, confine
 from autograder.runner.scratch import Scratch
 
@@ -32,6 +33,7 @@ WARM = {
     "seaborn": ("seaborn",),
     "sklearn": tuple(f"sklearn.{name}" for name in _SKLEARN),
     "sympy": ("sympy",),
+    "threadpoolctl": ("threadpoolctl",),
     "torch": ("torch",),
 }
 _BRINGS = {"sklearn": {"scipy", "pandas"}, "seaborn": {"matplotlib", "pandas", "scipy"}}
@@ -67,7 +69,7 @@ class Template:
         with theirs, open(scratch.root / "errors", "w+", encoding="utf-8") as errors:
             self._process = subprocess.Popen(
                 processes.interpreter("template", path),
-                stdin=theirs,
+                stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=errors,
                 cwd=scratch.work,
@@ -119,12 +121,13 @@ def main() -> NoReturn:
             with contextlib.suppress(Exception):  # The student's own import will say why.
                 importlib.import_module(module)
     child = Child(setup.job, setup.work, sandboxed=setup.policy is not None)
-    sys.stderr, quiet = sys.__stderr__, sys.stderr
+    rehearse(child)
+    sys.stderr, quiet = sys.__stderr__, sys.stderr  # The grader reports why confining failed.
     null = os.open(os.devnull, os.O_RDWR)
     processes.limit_memory(processes.address_space(), setup.job)
     processes.limit_files()
     processes.set_limit("NOFILE", MAX_OPEN_FILES)
-    seal = confine(setup.policy) if setup.policy else lambda: None
+    seal = confine(setup.policy, bool(setup.heavy)) if setup.policy else lambda: None
     sys.stderr = quiet
     for standard in range(3):
         os.dup2(null, standard)
@@ -143,7 +146,7 @@ def _serve(grader: socket.socket, child: Child, seal: Callable[[], None]) -> NoR
                 os.close(grader.detach())
                 os.setsid()
                 seal()
-                child.live(descriptors[0])
+                child.live(*descriptors)
             finally:
                 os._exit(1)
         for descriptor in descriptors:

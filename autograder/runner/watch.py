@@ -38,6 +38,8 @@ class Watch:
         self.job = job
         self.request = request
         self.replay = replay
+        self.started = False
+        """Whether student code may have run."""
         self.library: str | None = None
         self.statement: tuple[int, int] | None = None
         self.loaded: protocol.Loaded | None = None
@@ -68,6 +70,8 @@ class Watch:
         cpu, now = 0.0, time.monotonic()
         while True:
             ended = process.wait(TICK)
+            if process.started:
+                self._start()
             self._read(process)
             if ended or self.finished:
                 return
@@ -83,6 +87,11 @@ class Watch:
                 self.fault = Fault("limit", reason, self._where(process))
             if self.fault:
                 return
+
+    def _start(self) -> None:
+        if not self.started:
+            self.started = True
+            self._begin_stage()
 
     def _begin_stage(self) -> None:
         self._cpu = self._wall = self._asleep = 0.0
@@ -101,7 +110,7 @@ class Watch:
 
     def _out_of_time(self) -> str:
         limit = allowed = self.job.time_limit
-        if self.statement is None and not self.loaded:
+        if not self.started:
             limit = allowed = IMPORT_SECONDS
         elif self.replay and not self.loaded:
             allowed *= 2  # It fitted once, and must not fail now by a hair.
@@ -156,8 +165,7 @@ class Watch:
         if type(event) is protocol.Called and self.function and not self.function_is_done():
             self.calls[self.function].append(event.call)
         elif type(event) is protocol.Running and not self.loaded and self._exists(event):
-            if self.statement is None:
-                self._begin_stage()
+            self._start()
             self.statement = (event.module, event.statement)
         elif type(event) is protocol.Calling and self._may_call(event.function):
             self.function = event.function
@@ -167,6 +175,7 @@ class Watch:
             self.library = event.library
         elif type(event) is protocol.Loaded and not self.loaded:
             self.loaded = event
+            self.started = True
             self._begin_stage()
         elif type(event) is protocol.Finished and self.loaded and self.function_is_done():
             self.finished = True

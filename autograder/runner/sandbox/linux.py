@@ -22,11 +22,12 @@ _PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 22, 38
 _SECCOMP_MODE_FILTER = 2
 _CAPABILITY_VERSION_3 = 0x20080522
 _BPF_INSTRUCTION_BYTES = 8
+_ABOUT_ITSELF = ("/proc/self/maps", "/proc/self/stat", "/proc/self/statm", "/proc/self/status")
 _libc = ctypes.CDLL(None, use_errno=True)
 _libc.prctl.argtypes = [ctypes.c_int, *[ctypes.c_ulong] * 4]
 
 
-def confine(policy: Policy) -> Callable[[], None]:
+def confine(policy: Policy, self_aware: bool) -> Callable[[], None]:
     account = pwd.getpwnam(policy.user) if policy.user else None
     if account and (os.geteuid() != 0 or account.pw_uid == 0):
         raise OSError("only root can run code as another user, and that user cannot be root")
@@ -39,13 +40,18 @@ def confine(policy: Policy) -> Callable[[], None]:
     )
     allowed = syscalls.for_template(truncate_is_guarded=_landlock_version() >= 3 or bool(account))
     _prctl(_PR_SET_NO_NEW_PRIVS, 1)
-    if has_landlock:
+    if has_landlock and not self_aware:
         _restrict_files(policy)
     if not account:
         _check(_libc.capset(struct.pack("Ii", _CAPABILITY_VERSION_3, 0), bytes(24)))
     allowed.load()
 
     def seal(_keep_alive: object = instructions) -> None:
+        if has_landlock and self_aware:
+            for name in _ABOUT_ITSELF:
+                # Held open, since a rule on /proc lapses once the kernel forgets the file.
+                os.open(name, os.O_PATH)
+            _restrict_files(policy, _ABOUT_ITSELF)
         if account:
             os.setgroups([])
             os.setgid(account.pw_gid)
@@ -63,7 +69,7 @@ def _landlock_version() -> int:
         return 0
 
 
-def _restrict_files(policy: Policy) -> None:
+def _restrict_files(policy: Policy, also: tuple[str, ...] = ()) -> None:
     ruleset = landlock.Ruleset()
     hidden = list(map(Path, policy.hidden))
 
@@ -82,7 +88,7 @@ def _restrict_files(policy: Policy) -> None:
                 if not entry.is_symlink():
                     allow(entry)
 
-    for path in policy.readable:
+    for path in (*policy.readable, *also):
         allow(Path(path))
     writing = FSAccess.READ_FILE | FSAccess.WRITE_FILE | FSAccess.TRUNCATE
     making = FSAccess.MAKE_REG | FSAccess.MAKE_DIR | FSAccess.REMOVE_FILE | FSAccess.REMOVE_DIR

@@ -47,7 +47,7 @@ def make_policy(scratch: Scratch, private: Iterable[Path], user: str | None) -> 
 
 def installed_paths() -> list[Path]:
     """Python's libraries and the system's. Never all of `sys.path`, which can hold a course."""
-    paths = [
+    paths: list[str | Path] = [
         *_SYSTEM,
         *(os.path.join(prefix, "lib") for prefix in (sys.prefix, sys.base_prefix)),
         *(os.path.join(prefix, "share", "zoneinfo") for prefix in (sys.prefix, sys.base_prefix)),
@@ -70,12 +70,16 @@ def hidden_paths(private: Iterable[Path], installation: list[Path]) -> list[Path
     return sorted({path.resolve() for path in (*private, *filter(os.path.exists, banks))})
 
 
-def confine(policy: Policy) -> Callable[[], None]:
-    """Confine the template, or raise. Return the last step, which each fork takes for itself."""
+def confine(policy: Policy, self_aware: bool) -> Callable[[], None]:
+    """Confine the template, or raise. Return the last step, which each fork takes for itself.
+
+    A `self_aware` fork may read a few facts about itself in /proc, as scikit-learn does. That costs
+    each fork a set of rules of its own.
+    """
     if sys.platform == "linux":
         from autograder.runner.sandbox import linux
 
-        return linux.confine(policy)
+        return linux.confine(policy, self_aware)
     if sys.platform == "darwin" and policy.user is None:
         from autograder.runner.sandbox import macos
 

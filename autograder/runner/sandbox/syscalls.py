@@ -26,7 +26,10 @@ _ALLOWED = """
     getrlimit getrandom getcpu uname sysinfo sched_yield sched_getaffinity
     sched_getparam sched_getscheduler sched_get_priority_min sched_get_priority_max
 """
-_TEMPLATE_ONLY = "kill wait4 setsid prctl setuid setgid setgroups"
+_TEMPLATE_ONLY = """
+    kill wait4 setsid prctl setuid setgid setgroups
+    landlock_create_ruleset landlock_add_rule landlock_restrict_self
+"""
 # Landlock ignores these. They do nothing and report success, so that shutil.copy works.
 _IGNORED = "chmod fchmod fchmodat fchmodat2 utime utimes futimesat utimensat"
 # The C library and Python fall back on older calls when told that these do not exist.
