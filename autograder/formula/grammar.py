@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 import lark
 
-from autograder.formula.spec import Unreadable
+from autograder.formula.spec import MAX_NESTING, Unreadable
 from autograder.formula.tokens import Token
 
 
@@ -16,6 +16,7 @@ class Branch(Protocol):
     children: list[Any]
 
 
+_MAX_SUFFIXES = 12
 _GRAMMAR = """
 rows: row (SEMICOLON row)*
 row: relation (COMMA relation)* COMMA?
@@ -55,7 +56,21 @@ def parse(tokens: list[Token], end: int) -> Branch:
         raise Unreadable(
             f"Something is missing {place}. Add a number or a symbol.", token.position
         ) from None
+    _refuse_towers(tree)
     return tree
+
+
+def _refuse_towers(tree: Branch) -> None:
+    """Powers and roots nest without brackets, and the reader recurses into each."""
+    stack = [(tree, 0)]
+    while stack:
+        branch, level = stack.pop()
+        suffixes = len(branch.children) - 1 if branch.data == "factor" else 0
+        if level > 9 * MAX_NESTING or suffixes > _MAX_SUFFIXES:
+            position = first_token(branch).position
+            raise Unreadable("This is nested too deeply. Simplify it.", position)
+        below = level + 1 + suffixes
+        stack += [(child, below) for child in branch.children if not isinstance(child, Token)]
 
 
 def first_token(branch: Branch | Token) -> Token:

@@ -84,7 +84,14 @@ def test_different(answer, reference):
 
 @pytest.mark.parametrize(
     ("text", "cure"),
-    [("\frac12", "r before"), ("q + 1", "Use only"), ("(" * 2000, "nest"), ("a +", "missing")],
+    [
+        ("\frac12", "r before"),
+        ("q + 1", "Use only"),
+        ("(" * 2000, "nest"),
+        ("a +", "missing"),
+        ("a^" * 999 + "a", "nest"),
+        (r"\sqrt" * 500 + "2", "nest"),
+    ],
 )
 def test_unreadable(text, cure):
     assert cure in equivalent(text, "a", SYMBOLS).reason
