@@ -1,3 +1,4 @@
+import shlex
 import sys
 import textwrap
 from functools import partial
@@ -13,11 +14,13 @@ from autograder.course.batch import grade_stored
 from autograder.course.classes import Class, read_class
 from autograder.course.current import current_record
 from autograder.course.download import take_in
+from autograder.course.ledger import from_earlier
 from autograder.course.roster import read_roster
 from autograder.course.store import Move, now, open_store, working_on
 from autograder.errors import InputError
 from autograder.render.grades import grades_csv, write_students
 from autograder.render.output import writing
+from autograder.render.overview import Report, write_overview
 
 _MOST_LISTED = 12
 
@@ -122,17 +125,25 @@ def command(
         if reveal and not yes:
             _confirm_reveal(assignment, graded)
         attention, standings = needs_attention(graded, download), graded.standings
+        notes = [*download.notes]
+        if earlier := from_earlier(download.ledger, standings):
+            notes.append(
+                f"The work of {counted(len(earlier), 'student')} comes from an earlier download: "
+                f"{', '.join(_some(earlier))}. To leave one out, use `override --forget`."
+            )
+        report = Report(shlex.quote(str(path)), issued, standings, download, attention, notes)
         with writing(out, f"grade-{assignment.id}") as output:
             written = write_students(output, issued, standings, reveal)
             for _ in progress(written, len(standings), "Writing"):
                 pass
             output.add("grades.csv", grades_csv(issued, standings))
+            write_overview(output, report, store)
     waiting = sum(each.total is None for each in standings)
     click.echo(
         f"{counted(len(standings), 'student')}: {counted(count, 'attempt')} graded now, "
         f"{counted(waiting, 'total')} incomplete. Open {out / 'index.html'}."
     )
-    for line in _summary(moves, attention, download.notes):
+    for line in _summary(moves, attention, notes):
         click.echo(line)
     if any(mark.outcome == "fault" for each in standings for mark in each.result.marks):
         raise SystemExit(1)

@@ -1,0 +1,53 @@
+"""The class overview, and the tables that it links to."""
+
+import statistics
+from collections import Counter
+from dataclasses import dataclass
+
+from autograder.course.analysis import FEWEST_TO_COMPARE, analyse
+from autograder.course.attention import Item
+from autograder.course.issued import Issued
+from autograder.course.ledger import file_fates
+from autograder.course.sheets import sheet_bytes
+from autograder.course.standings import Standing
+from autograder.course.store import Registered, Store
+from autograder.render.output import Output
+from autograder.render.pages import render_page
+
+
+@dataclass(frozen=True)
+class Report:
+    """One run of `grade`. `path` is the assignment's file, quoted for a command line."""
+
+    path: str
+    issued: Issued
+    standings: list[Standing]
+    download: Registered
+    attention: list[Item]
+    notes: list[str]
+
+
+def write_overview(output: Output, report: Report, store: Store) -> None:
+    name, standings = report.download.id, report.standings
+    fates = file_fates(report.download.ledger, store.attempts(name), standings)
+    files = ([line.path, line.fate, " ".join(who), line.reason] for line, who in fates)
+    output.add("files.csv", sheet_bytes(["file", "fate", "students", "reason"], files, ".csv"))
+    moves = store.moves(name)
+    moved = (
+        [m.at.isoformat(), " ".join(m.students), m.part, m.before, m.after, m.why] for m in moves
+    )
+    columns = ["when", "students", "part", "before", "after", "why"]
+    output.add("moved.csv", sheet_bytes(columns, moved, ".csv"))
+    analysis = analyse(report.issued.header, standings)
+    page = render_page(
+        "overview.html",
+        report=report,
+        analysis=analysis,
+        mean=statistics.fmean(analysis.totals or [0]),
+        median=statistics.median(analysis.totals or [0]),
+        fates=Counter(line.fate for line, _ in fates),
+        moves=len(moves),
+        unconfined=sum(not each.result.sandboxed for each in standings),
+        fewest=FEWEST_TO_COMPARE,
+    )
+    output.add("index.html", page)
