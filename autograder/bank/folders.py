@@ -51,10 +51,10 @@ class Bank:
     def require(self, name: str, place: str = "") -> str:
         """Return a problem's id, given that or its file's path."""
         name = name.replace("\\", "/").strip().removesuffix(".py").removeprefix("problems/")
-        if "." not in name and (path := self.file("problems", name)):
-            # Where the file system ignores letter case, the import system does not.
-            if path.name in (sibling.name for sibling in path.parent.iterdir()):
-                return name
+        path = None if "." in name or name.startswith("/") else self.file("problems", name)
+        # Where the file system ignores letter case, the import system does not.
+        if path and path.name in (sibling.name for sibling in path.parent.iterdir()):
+            return name
         known = self.files()
         same_stem = [each for each in known if each.split("/")[-1] == name.split("/")[-1]]
         cure = f" Did you mean {same_stem[0]!r}?" if same_stem else did_you_mean(name, known)

@@ -1,24 +1,14 @@
-from functools import partial
 from pathlib import Path
 
 import click
 
 from autograder.cli.common import FILE, FOLDER, counted, progress
 from autograder.course.assignment import read_assignment
-from autograder.course.issued import Issued
 from autograder.course.issuing import MAX_VARIANTS, issue
-from autograder.course.parallel import spread
 from autograder.course.roster import read_roster
 from autograder.course.store import working_on
-from autograder.records.handout import HANDOUT_FORMAT, Handout
-from autograder.render.handout import handout_files
+from autograder.render.handout import handouts, write_handouts
 from autograder.render.output import writing
-
-
-def _handout(issued: Issued, with_key: bool, code: str) -> dict[str, bytes]:
-    variant = issued.variant(code)
-    key = issued.key(variant) if with_key else None
-    return handout_files(Handout(HANDOUT_FORMAT, issued.paper(variant), key))
 
 
 @click.command("generate")
@@ -52,15 +42,13 @@ def command(
     with working_on(assignment.bank.course, assignment.id):
         reissue = tuple(assignment.bank.require(name) for name in reissue)
         issued = issue(assignment, students, variants or 0, reissue, update, progress)
-        holders = issued.holders()
-        make = partial(_handout, issued, assignment.settings.self_check == "full")
+        count, settings = len(issued.holders()), assignment.settings
+        made = handouts(issued, settings.self_check == "full", settings.notebook)
         with writing(out, f"generate-{assignment.id}") as output:
-            made = progress(spread(make, list(holders.values()), chunk=16), len(holders), "Writing")
-            for holder, files in zip(holders, made, strict=True):
-                for name, content in (data | files).items():
-                    output.add(f"handouts/{holder}/{name}", content)
+            archive = write_handouts(output, issued, progress(made, count, "Writing"), data)
             output.require_room()
             # The record comes first, so that no handout exists without its key.
             issued.write(assignment.record_path)
-    click.echo(f"Wrote {counted(len(holders), 'handout')} to {out / 'handouts'}.")
+    click.echo(f"Wrote {counted(count, 'handout')} to {out / 'handouts'}.")
+    click.echo(f"Post {out / archive} for the class: each student gets their own from it.")
     click.echo(f"The keys are in {assignment.record_path}: keep it, and keep it from students.")

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 MAX_DATA_BYTES = 100 * 2**20
 MAX_PROBLEMS = 200
+_RESERVED_FILES = ("check.py", "test_check.py", "start.py", "numpy.py", "autograder.py")
 _SAFE_ID = re.compile(r"\w[\w. -]*")
 
 
@@ -205,7 +206,7 @@ def read_assignment(path: Path) -> Assignment:
     if settings.file and not re.fullmatch(r"\w[\w -]*\.py", settings.file):
         cure = "For a notebook, keep .py here and add notebook = true."
         raise assignment.fault("file", f'file must be a name such as "hw1.py". {cure}')
-    if settings.file.casefold() in ("check.py", "numpy.py", "autograder.py", "test_check.py"):
+    if settings.file.casefold() in _RESERVED_FILES:
         raise assignment.fault("file", f"handouts need the name {settings.file}. Choose another.")
     if settings.follows and settings.practice_for:
         raise assignment.fault("practice_for", "keep either `follows` or `practice_for`.")

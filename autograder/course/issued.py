@@ -20,20 +20,20 @@ from autograder.records.paper import Cover, Paper, Question, Record, Task
 RECORD_FORMAT = 1
 
 
-class Variant(Record):
+class Variant(Record, frozen=True):
     code: str
     questions: list[Question]
     keys: dict[str, QuestionKey]
 
 
-class Function(Record):
+class Function(Record, frozen=True):
     problem: str
     part: str
     task: Task
     key: TaskKey
 
 
-class Column(Record):
+class Column(Record, frozen=True):
     """A part, and what spreadsheets call it: its name, unless that moves between variants."""
 
     name: str
@@ -42,7 +42,7 @@ class Column(Record):
     kind: str
 
 
-class Header(Record):
+class Header(Record, frozen=True):
     format: int
     cover: Cover
     plan: Plan

@@ -54,7 +54,7 @@ def size_of(value: Any) -> tuple[int, ...]:
     return (len(value), *size_of(value[0])) if isinstance(value, list) and value else ()
 
 
-def _numbers_agree(value: Any, key: Any, ask: Ask) -> Agreement:
+def _numbers_agree(value: Any, key: Any, ask: Ask, hints: bool) -> Agreement:
     mine, theirs = entries(value), entries(key)
     if ask.kind == "matrix" and size_of(value) != size_of(key):
         same_values = _all_near(mine, theirs, ask.digits)
@@ -68,7 +68,7 @@ def _numbers_agree(value: Any, key: Any, ask: Ask) -> Agreement:
     if any(_all_near(mine, theirs, digits) for digits in range(2, ask.digits or 3)):
         wanted = f"{ask.digits} significant figures" if ask.digits else "the exact value"
         return Agreement(False, f"It is close, but the question asks for {wanted}. Round last.")
-    return Agreement(False, hint=_pattern(value, key, ask))
+    return Agreement(False, hint=_pattern(value, key, ask) if hints else "")
 
 
 def _is_transposed(value: Any, key: Any, ask: Ask) -> bool:
@@ -105,22 +105,22 @@ def _shapes_agree(value: Any, key: Any, ask: Ask) -> Agreement:
     )
 
 
-def _formulas_agree(value: str, key: str, ask: Ask) -> Agreement:
+def _formulas_agree(value: str, key: str, ask: Ask, hints: bool) -> Agreement:
     verdict = formula.equivalent(
         value, key, ask.symbols, up_to=ask.up_to, variables=ask.variables, form=ask.form
     )
     if verdict.status in ("ambiguous", "undecided"):
         return Agreement(None, verdict.reason)
-    hint = " ".join(filter(None, [verdict.hint, verdict.counterexample]))
+    hint = " ".join(filter(None, [verdict.hint, verdict.counterexample])) if hints else ""
     return Agreement(bool(verdict), verdict.reason or "", hint)
 
 
-def agree(value: Any, key: Any, ask: Ask) -> Agreement:
+def agree(value: Any, key: Any, ask: Ask, hints: bool = False) -> Agreement:
     """Compare one reading of an answer with a key, a known mistake or a carried value."""
     if ask.kind in ("formula", "derivation"):
-        return _formulas_agree(value, key, ask)
+        return _formulas_agree(value, key, ask, hints)
     if ask.kind == "shape":
         return _shapes_agree(value, key, ask)
     if ask.kind == "choice":
         return Agreement(value == key)
-    return _numbers_agree(value, key, ask)
+    return _numbers_agree(value, key, ask, hints)

@@ -78,6 +78,11 @@ def number_latex(number: Fraction) -> str:
     return re.sub(r"e(.+)", r"\\times 10^{\1}", text).replace("...", r"\ldots")
 
 
+def ways_text(ways: tuple[str, ...]) -> str:
+    """The readings of one line of a derivation."""
+    return "   or   ".join(ways) or "?"
+
+
 def value_latex(value: Any, ask: Ask) -> str:
     """Typeset a value that `read_answer` gave."""
     if ask.kind == "shape":

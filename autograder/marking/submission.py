@@ -126,7 +126,9 @@ def mark_paper(
 
 def notices(paper: Paper, work: Work) -> tuple[Notice, ...]:
     """Things to mend that belong to no one part."""
-    found = [Notice(f"Skipped: {clip(fault.message)}", fault.line) for fault in work.run.skipped]
+    found = [
+        Notice(f"Skipped: {clip(fault.message)}", fault.line, True) for fault in work.run.skipped
+    ]
     if paper.cover.packages is not None and work.files:
         allowed = ", ".join(paper.cover.packages) or "none"
         found += [

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from autograder import formula
 from autograder.marking.agreement import Agreement, agree, entries
-from autograder.marking.answers import Reading
+from autograder.marking.answers import Reading, ways_text
 from autograder.marking.verdict import fingerprint, grader_fault, known_mistake, make_mark
 from autograder.records.key import Mistake, PartKey, QuestionKey
 from autograder.records.paper import Ask, Question
@@ -114,7 +114,7 @@ class WrittenMarker:
             expected = self.solutions.follow(self.question, self.key, ask, earlier)
             if expected is None:
                 return Agreement(False)
-        found = agree(value, expected, ask)
+        found = agree(value, expected, ask, hints=not earlier)
         if found.agrees or not key.judged:
             return found
         if self.solutions is None:
@@ -137,8 +137,7 @@ class WrittenMarker:
     def _mark_derivation(self, ask: Ask, lines: list[str], details: dict[str, Any]) -> Mark:
         problem, key = self.question.problem, self.key.parts[ask.part]
         found = formula.judge_derivation(lines, list(key.stages), ask.symbols, ask.unknown)
-        shown = [line.readings[0].latex if line.readings else r"\text{?}" for line in found.lines]
-        details = details | {"readings": tuple(shown)}
+        details = details | {"plain": tuple(ways_text(line.readings) for line in found.lines)}
         if found.held:
             return make_mark(problem, ask, "held", says=found.reason, staff=found.reason, **details)
         if found.credit == 1:

@@ -7,7 +7,7 @@ from autograder.records.paper import Record, Trial
 from autograder.records.values import Data
 
 
-class Mistake(Record):
+class Mistake(Record, frozen=True):
     """A known mistake and what it gives: an answer, or for a function one result per trial."""
 
     name: str
@@ -17,7 +17,7 @@ class Mistake(Record):
     shown: str = ""
 
 
-class PartKey(Record):
+class PartKey(Record, frozen=True):
     """The key of a written part.
 
     `answer` encodes, by kind: a Fraction (50 digits of an irrational number); a list, or list of
@@ -36,20 +36,20 @@ class PartKey(Record):
     stages: tuple[Stage, ...] = ()
 
 
-class QuestionKey(Record):
+class QuestionKey(Record, frozen=True):
     givens: dict[str, Data]
     parts: dict[str, PartKey]
     explanation: str = ""
 
 
-class TaskKey(Record):
+class TaskKey(Record, frozen=True):
     trials: list[Trial]
     mistakes: tuple[Mistake, ...] = ()
     fault: str = ""
     """Why there are no trials: the generator or the reference failed."""
 
 
-class Key(Record):
+class Key(Record, frozen=True):
     """`questions` are by problem id, and `tasks` by name in the student's module."""
 
     questions: dict[str, QuestionKey]

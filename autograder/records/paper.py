@@ -24,7 +24,7 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     pass
 
 
-class Ask(Record):
+class Ask(Record, frozen=True):
     """One part, as it is asked. `name` is in the student's module, `part` in the problem."""
 
     name: str
@@ -44,12 +44,12 @@ class Ask(Record):
     unknown: str = ""
 
 
-class Figure(Record):
+class Figure(Record, frozen=True):
     svg: str
     alt: str
 
 
-class Question(Record):
+class Question(Record, frozen=True):
     problem: str
     title: str
     statement: str
@@ -62,7 +62,7 @@ class Question(Record):
         return sum((ask.points for ask in self.asks), Decimal(0))
 
 
-class Trial(Record):
+class Trial(Record, frozen=True):
     """A case with what it should give."""
 
     case: Case
@@ -72,14 +72,14 @@ class Trial(Record):
     public: bool = False
 
 
-class Group(Record):
+class Group(Record, frozen=True):
     """Cases that earn `weight` parts of a function's points together."""
 
     name: str
     weight: Decimal
 
 
-class Task(Record):
+class Task(Record, frozen=True):
     """The public side of a function part, which is the same in every variant."""
 
     stub: str
@@ -93,7 +93,7 @@ class Task(Record):
     rules: Rules = Rules()
 
 
-class Cover(Record):
+class Cover(Record, frozen=True):
     """What an assignment says apart from its problems."""
 
     assignment: str
@@ -107,7 +107,7 @@ class Cover(Record):
     data: tuple[str, ...] = ()
 
 
-class Paper(Record):
+class Paper(Record, frozen=True):
     """`variant` is empty where nothing was drawn. `tasks` are by name in the student's module."""
 
     cover: Cover

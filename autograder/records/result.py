@@ -34,7 +34,7 @@ OUTCOME_LABELS: dict[Outcome, str] = {
 }
 
 
-class Failure(Record):
+class Failure(Record, frozen=True):
     """The smallest case that a function failed, as text."""
 
     call: str
@@ -42,7 +42,7 @@ class Failure(Record):
     expected: str
 
 
-class Mark(Record):
+class Mark(Record, frozen=True):
     """One part's mark. `points` is None while it is held or the grader is at fault."""
 
     name: str
@@ -53,9 +53,9 @@ class Mark(Record):
     max: Decimal
     typed: str = ""
     readings: tuple[str, ...] = ()
-    """The answer as it was read, in LaTeX: each reading, or each line of a derivation."""
+    """The answer as it was read, in LaTeX: one entry for each reading."""
     plain: tuple[str, ...] = ()
-    """The same, as it could be typed."""
+    """The same, as it could be typed; or each line of a derivation."""
     says: str = ""
     """Plain text for the student, which does not give the key away."""
     hint: str = ""
@@ -74,15 +74,24 @@ class Mark(Record):
     """A person's words to the student."""
     overridden: bool = False
 
+    @property
+    def label(self) -> str:
+        if self.overridden:
+            return "Marked by staff"
+        partly = self.outcome == "wrong" and self.points
+        return "Partly right" if partly else OUTCOME_LABELS[self.outcome]
 
-class Notice(Record):
+
+class Notice(Record, frozen=True):
     """Something to mend that belongs to no one part."""
 
     message: str
     line: Line | None = None
+    skipped: bool = False
+    """Whether it is about a statement that could not be run."""
 
 
-class Result(Record, omit_defaults=False):
+class Result(Record, frozen=True, omit_defaults=False):
     assignment: str
     student: str
     variant: str
@@ -94,7 +103,7 @@ class Result(Record, omit_defaults=False):
     @property
     def earned(self) -> Decimal:
         """The points so far, held marks aside."""
-        return sum((mark.points or 0 for mark in self.marks), Decimal(0))
+        return sum((mark.points or Decimal(0) for mark in self.marks), Decimal(0))
 
     @property
     def total(self) -> Decimal | None:

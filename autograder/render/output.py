@@ -56,6 +56,7 @@ class Output:
         self._now: dict[str, _Made] = {}
         self._staged: list[str] = []
         self._cleared = 0
+        self._shared: dict[bytes, tuple[str, _Made]] = {}
         shutil.rmtree(self._staging, ignore_errors=True)
         self._staging.mkdir()
 
@@ -67,13 +68,25 @@ class Output:
             return True
         return False
 
-    def add(self, name: str, content: bytes | str, stamp: str = "") -> None:
-        """`name` is a relative POSIX path. Nothing appears there until the block ends."""
+    def add(self, name: str, content: bytes | str, stamp: str = "", shared: bool = False) -> None:
+        """`name` is a relative POSIX path. Nothing appears there until the block ends.
+
+        A `shared` file, which nobody edits, takes up room once however often it is added.
+        """
         content = content.encode() if isinstance(content, str) else content
-        self._now[name] = _Made([_digest(content)], stamp)
-        with open(f"{self._staging}/{len(self._staged)}", "wb") as file:
-            file.write(content)
+        draft = f"{self._staging}/{len(self._staged)}"
         self._staged.append(name)
+        if shared and content in self._shared:
+            first, made = self._shared[content]
+            with contextlib.suppress(OSError):  # Not every file system has links.
+                os.link(first, draft)
+                self._now[name] = made
+                return
+        self._now[name] = _Made([_digest(content)], stamp)
+        with open(draft, "wb") as file:
+            file.write(content)
+        if shared:
+            self._shared[content] = draft, self._now[name]
 
     def _is_ours(self, name: str) -> bool:
         path = self.folder / name

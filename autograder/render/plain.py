@@ -29,6 +29,13 @@ def _atom(text: str) -> str:
     return text if simple else f"({text})"
 
 
+def _would_merge(before: str, piece: str) -> bool:
+    """Whether a script or a function's name would run into its neighbour."""
+    if re.match("[a-z]{2}", piece):
+        return before[-1:].isalnum()
+    return piece[:1].isalnum() and bool(re.search(r"([_^]\w+|[a-z]{2})$", before))
+
+
 def _row(children: list[ElementTree.Element]) -> str:
     text = ""
     for index, child in enumerate(children):
@@ -50,7 +57,7 @@ def _row(children: list[ElementTree.Element]) -> str:
                 or (after and after[0].text not in _ENDS_A_TERM)
             ):
                 piece = f"({piece})"
-        elif piece[:1].isalnum() and re.search(r"([_^]\w+|[a-z]{2}(?<!\d))$", text) or child.tag in ("mi", "mrow") and re.match("[a-z]{2}", piece) and text[-1:].isalnum():
+        elif _would_merge(text, piece):
             piece = f" {piece}"
         text += piece
     return text

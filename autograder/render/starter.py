@@ -21,7 +21,7 @@ def statement_text(question: Question) -> str:
 
 
 def ask_text(question: Question, ask: Ask, task: Task | None) -> str:
-    label = f"{question.number}.{part_label(question.asks.index(ask))}"
+    label = part_label(question, ask)
     prompt = ask.prompt or f"Write `{ask.name}`."
     lines = [to_text(f"{label} ({points_text(ask.points)}) {prompt}")]
     lines += [textwrap.indent(to_text(f"({key}) {text}", 90), "  ") for key, text in lettered(ask)]
@@ -29,30 +29,31 @@ def ask_text(question: Question, ask: Ask, task: Task | None) -> str:
     return "\n".join(filter(None, [*lines, to_text(advice)]))
 
 
-def starter_cells(paper: Paper) -> list[str]:
-    """The starter in pieces: its head, then each statement and each part."""
-    cover = paper.cover
-    guide = (
-        f"{cover.title}\n\nThe questions are typeset in questions.html. Fill in each blank, run "
-        f"`python check.py`, and hand in this file as {cover.file}."
-    )
-    head = [_comment(to_text(guide)), _comment(to_text(cover.instructions)), "import numpy as np"]
-    if paper.variant:
-        head.append(
-            f'variant = "{paper.variant}"  # Keep this line: it says which numbers you have.'
-        )
-    cells = ["\n\n".join(filter(None, head))]
-    for question in paper.questions:
-        cells.append(_comment(f"{'=' * 96}\n{statement_text(question)}"))
-        for ask in question.asks:
-            task = paper.tasks.get(ask.name) if ask.kind == "function" else None
-            code = task.stub if task else f"{ask.name} = {_BLANKS.get(ask.kind, 'None')}"
-            cells.append(f"{_comment(ask_text(question, ask, task))}\n{code}")
-    return cells
+def blank(paper: Paper, ask: Ask) -> str:
+    """The code that a student fills in."""
+    if ask.kind == "function":
+        return paper.tasks[ask.name].stub
+    return f"{ask.name} = {_BLANKS.get(ask.kind, 'None')}"
+
+
+def preamble(paper: Paper) -> str:
+    variant = f'variant = "{paper.variant}"  # Keep this line: it says which numbers you have.'
+    return "import numpy as np" + f"\n\n{variant}" * bool(paper.variant)
 
 
 def starter_module(paper: Paper) -> str:
-    return "\n\n\n".join(starter_cells(paper)) + "\n"
+    cover = paper.cover
+    guide = (
+        f"{cover.title}\n\nThe questions are typeset in questions.html. Fill in each blank, run "
+        f"`python check.py`, and hand in this file as {cover.file}.\n\n{cover.instructions}"
+    )
+    pieces = [f"{_comment(to_text(guide))}\n\n{preamble(paper)}"]
+    for question in paper.questions:
+        pieces.append(_comment(f"{'=' * 96}\n{statement_text(question)}"))
+        for ask in question.asks:
+            text = ask_text(question, ask, paper.tasks.get(ask.name))
+            pieces.append(f"{_comment(text)}\n{blank(paper, ask)}")
+    return "\n\n\n".join(pieces) + "\n"
 
 
 def question_text(

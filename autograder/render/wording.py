@@ -2,13 +2,15 @@
 
 from decimal import Decimal
 
-from autograder.records.paper import LETTERS, Ask, Task
+from autograder.formula.spec import Form
+from autograder.records.paper import LETTERS, Ask, Question, Task
 from autograder.records.result import show_points
 
 _BY_HAND = {
     "shape": "Give the shape, or “undefined” if there is none.",
     "derivation": "Show your steps, one per line, ending with the result.",
 }
+_FREEDOMS = {"constant": "constant term", "factor": "positive constant factor"}
 _TYPED = {
     "number": 'as in 0.25 or "10/11"',
     "vector": 'as in [4, "-1/2"]',
@@ -27,13 +29,24 @@ def points_text(points: Decimal) -> str:
     return f"{show_points(points)} point{'s' * (points != 1)}"
 
 
-def part_label(index: int) -> str:
-    """Parts are numbered, since letters name the options of a choice."""
-    return str(index + 1)
+def part_label(question: Question, ask: Ask) -> str:
+    """Parts are numbered, as in 2.1, since letters name the options of a choice."""
+    return f"{question.number}.{question.asks.index(ask) + 1}"
 
 
 def lettered(ask: Ask) -> list[tuple[str, str]]:
     return list(zip(LETTERS, ask.options, strict=False))
+
+
+def _form_sentences(form: Form) -> list[str]:
+    demands = [
+        (form.no_sum, "Leave no sum or product over an index."),
+        (form.without, f"Do not use {' or '.join(f'`{name}`' for name in form.without)}."),
+        (form.expanded, "Multiply out all brackets."),
+        (form.logs_expanded, "Expand logarithms of products and of exponentials."),
+        (form.max_size, f"Simplify it to at most {form.max_size} numbers and symbols."),
+    ]
+    return [sentence for applies, sentence in demands if applies]
 
 
 def how_to_answer(ask: Ask, task: Task | None = None) -> str:
@@ -50,12 +63,9 @@ def how_to_answer(ask: Ask, task: Task | None = None) -> str:
     if ask.symbols:
         allowed = ask.form.only or ask.symbols
         sentences.append(f"You may use {', '.join(f'`{name}`' for name in allowed)}.")
-    if ask.form.no_sum:
-        sentences.append("Leave no sum or product sign.")
+    sentences += _form_sentences(ask.form)
     if ask.up_to:
-        sentences.append(
-            f"Any {'constant term' if ask.up_to == 'constant' else 'positive constant factor'} may be left out."
-        )
+        sentences.append(f"Any {_FREEDOMS[ask.up_to]} may be left out.")
     if task is not None:
         sentences += task.rules.describe()
         if task.random:

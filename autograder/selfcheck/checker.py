@@ -1,17 +1,17 @@
 """Checks a student's module against their handout. No solution code runs."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
+import msgspec
 from msgspec.structs import replace
 
 from autograder import formula
 from autograder.errors import InputError
-from autograder.marking.answers import Reading
+from autograder.marking.answers import Reading, ways_text
 from autograder.marking.functions import FunctionMarker
 from autograder.marking.submission import Work, mark_function, mark_written, notices, read_written
 from autograder.marking.verdict import BY_A_PERSON, make_mark
-from autograder.records.handout import Handout, read_handout
+from autograder.records.handout import HANDOUT_FILE, Handout, read_handout
 from autograder.records.key import TaskKey
 from autograder.records.paper import Ask, Paper
 from autograder.records.result import Mark, Notice
@@ -19,11 +19,10 @@ from autograder.runner.reading.notebook import as_module
 from autograder.runner.runner import Job, run_here
 
 MAX_HELPERS = 200
-_NOT_HELPERS = ("check.py", "test_check.py")
+_NOT_HELPERS = ("check.py", "test_check.py", "start.py")
 
 
-@dataclass(frozen=True)
-class Check:
+class Check(msgspec.Struct, frozen=True):
     """Here a mark that is "held" is one that could not be checked."""
 
     handout: Handout
@@ -46,7 +45,7 @@ class Check:
 
 def check_folder(folder: Path, file: Path | None = None) -> Check:
     """Check `file`, or else the handout's own module or notebook."""
-    if file is not None and (file.parent / "paper.json").is_file():
+    if file is not None and (file.parent / HANDOUT_FILE).is_file():
         folder = file.parent
     handout = read_handout(folder)
     module = folder / handout.paper.cover.file
@@ -143,9 +142,9 @@ def _read_lines(ask: Ask, lines: list[str]) -> tuple[Reading, str]:
         try:
             ways = formula.read_line(line, ask.symbols)
         except formula.Unreadable as error:
-            ways = ("?",)
+            ways = ()
             complaints.append(f"Line {number} cannot be read:\n{error}")
         if len(ways) > 1:
             complaints.append(f"Line {number} can be read in more than one way. Add brackets.")
-        shown.append("   or   ".join(ways))
+        shown.append(ways_text(ways))
     return Reading((lines,), (), tuple(shown)), "\n".join(complaints)

@@ -2,7 +2,7 @@
 
 import textwrap
 
-from autograder.records.result import OUTCOME_LABELS, Mark
+from autograder.records.result import Mark
 from autograder.records.run import Line
 from autograder.selfcheck.checker import Check
 
@@ -29,7 +29,7 @@ def mark_lines(mark: Mark) -> list[str]:
 
 def part_report(check: Check, mark: Mark) -> str:
     task, full = check.handout.paper.tasks.get(mark.name), check.handout.key
-    status, verdict = "MEND", OUTCOME_LABELS[mark.outcome].lower()
+    status, verdict = "MEND", mark.label.lower()
     if mark in check.unchecked:
         status, verdict = "?", "not checked"
     elif mark.outcome == "correct":
@@ -45,13 +45,17 @@ def part_report(check: Check, mark: Mark) -> str:
     )
 
 
+def notices_report(check: Check) -> str:
+    lines = []
+    for notice in check.notices:
+        lines.append(f"MEND {notice.message}")
+        lines += [f"       {_place(notice.line)}"] if notice.line else []
+    return "\n".join(lines)
+
+
 def report(check: Check) -> str:
     lines = [f"{check.handout.paper.cover.title}: checking {check.file}", ""]
-    for notice in check.notices:
-        lines += [
-            f"MEND {notice.message}",
-            *([f"       {_place(notice.line)}"] if notice.line else []),
-        ]
+    lines += [notices_report(check)] if check.notices else []
     lines += [part_report(check, mark) for mark in check.marks]
     passed = len(check.marks) - len(check.wrong) - len(check.unchecked)
     lines += ["", f"{passed} passed; {len(check.wrong) + len(check.notices)} to mend."]

@@ -131,7 +131,8 @@ def function_disagreement(name: str, marker: FunctionMarker, proof: Code, seed: 
             found = marker.objection(index, encode(_to_numpy(proved, expected)))
         if found:
             case = show_case(name, marker.task.parameters, trial.case)
-            return f"{found} for\n{case}\nThe reference gives {show_value(expected)}, the proof {proved}"
+            sides = f"The reference gives {show_value(expected)}, and the proof {proved}"
+            return f"{found}, for\n{case}\n{sides}"
         if (tried := tried + 1) == _CASES_PER_SEED:
             break
     return "" if tried else f"it was tried on no case. Add one of at most {SMALL_CASE} numbers."

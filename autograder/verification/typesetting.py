@@ -8,7 +8,9 @@ from autograder.render.markup import latex_faults, split_math
 from autograder.verification.report import Report
 
 _CLUMSY = re.compile(
-    r"[-+]\s*[-+]\s*[\d\\]|(?<![\d.^_}a-z])(?<!mathbf )(?<!mathbb )(?<!\\frac\d)1[a-zA-Z]|\d\.\d{11,}"
+    r"[-+]\s*[-+]\s*[\d\\]"
+    r"|(?<![\d.^_}a-z])(?<!mathbf )(?<!mathbb )(?<!\\frac\d)1[a-zA-Z]"
+    r"|\d\.\d{11,}"
     r"|\\(cdot|times)\s*-"
 )
 

@@ -72,7 +72,7 @@ class WrittenVerifier:
                 self.report.error(f"{what} passes as right", str(wrong), seed)
             elif known.name not in found.mistake.split(" or "):
                 self.report.warn(f"{what} is not recognised", f"{wrong} is {found.outcome}", seed)
-        if ask.kind in ("number", "matrix", "set"):
-            if any(0 < abs(entry) < _FLOAT_RESIDUE for entry in entries(decode(part.answer))):
-                detail = f"{part.shown}. If it is rounding noise, compute exactly."
-                self.report.warn(f"{ask.part}: the answer can hardly be told from 0", detail, seed)
+        numbers = entries(decode(part.answer)) if ask.kind in ("number", "matrix", "set") else []
+        if any(0 < abs(number) < _FLOAT_RESIDUE for number in numbers):
+            detail = f"{part.shown}. If it is rounding noise, compute exactly."
+            self.report.warn(f"{ask.part}: the answer can hardly be told from 0", detail, seed)

@@ -1,0 +1,1 @@
+"""Scripts that are copied into handouts, where they run without this package."""

@@ -1,0 +1,57 @@
+import csv
+import json
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+def run_cli(*arguments, cwd, expect=0, env=None, input=None):
+    """Run the real command. `expect=None` accepts any exit status; a traceback never passes."""
+    done = subprocess.run(
+        [sys.executable, "-m", "autograder", *map(str, arguments)],
+        cwd=cwd,
+        env=os.environ | (env or {}),
+        input=input or "",
+        capture_output=True,
+        encoding="utf-8",
+    )
+    done.output = done.stdout + done.stderr
+    assert "Traceback (most recent call last)" not in done.stderr, done.output
+    assert expect in (None, done.returncode), done.output
+    return done
+
+
+def write_files(folder, files):
+    for name, content in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        is_text = isinstance(content, str)
+        path.write_bytes(textwrap.dedent(content).lstrip("\n").encode() if is_text else content)
+
+
+def read_grades(out):
+    with open(out / "grades.csv", encoding="utf-8", newline="") as file:
+        return {row["student"]: row for row in csv.DictReader(file)}
+
+
+def read_marks(out, student):
+    result = json.loads((out / "results" / f"{student}.json").read_bytes())
+    return {mark["name"]: mark for mark in result["marks"]}
+
+
+@pytest.fixture
+def cli(tmp_path):
+    """cli("grade", ..., expect=0) runs the command in tmp_path, or in `cwd`."""
+    return lambda *arguments, cwd=tmp_path, **options: run_cli(*arguments, cwd=cwd, **options)
+
+
+@pytest.fixture
+def write(tmp_path):
+    """write({"name": "text"}) makes files under tmp_path."""
+    return lambda files: write_files(tmp_path, files)
