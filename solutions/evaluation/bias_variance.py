@@ -1,0 +1,115 @@
+from itertools import product
+
+import numpy as np
+import sympy
+
+from autograder import mistake, proof
+
+explanation = r"""
+The mean prediction is $<<centre>>$, so the squared bias is $(<<centre>> <<(-truth)|signed>>)^2
+=<<terms[0]>>$. The squared distances from that mean add up to $<<terms[1] * len(fits)>>$. These
+<<len(fits)>> outcomes are the whole distribution, so divide by <<len(fits)>>: the variance is
+$<<terms[1]|decimal>>$. The cross terms have mean 0, and so
+$$E[(\hat f-Y)^2]=<<terms[0]>>+<<terms[1]|decimal>>+<<deviation>>^2=<<expected|decimal>>.$$
+Averaging $k$ independent predictions keeps the mean and divides the variance by $k$. Scaling by $c$
+multiplies the mean by $c$ and the variance by $c^2$, and adding a constant moves only the mean. No
+change touches the noise, so the new error is $$<<general>>.$$
+In code, take the mean and variance down each column, and only then average over the inputs.
+"""
+
+MOMENTS = {
+    "average": ("m", "v/k"),
+    "shrink": ("c*m", "c^2*v"),
+    "blend": ("c*m + 1 - c", "c^2*v"),
+    "both": ("c*m", "c^2*v/k"),
+}
+
+
+def centre(fits):
+    return sum(fits) / len(fits)
+
+
+def terms(fits, centre, truth):
+    return [(centre - truth) ** 2, sum((fit - centre) ** 2 for fit in fits) / len(fits)]
+
+
+def expected(terms, deviation):
+    return sum(terms) + deviation**2
+
+
+def general(change):
+    mean, variance = MOMENTS[change]
+    return f"({mean} - t)^2 + {variance} + sigma^2"
+
+
+def bias_and_variance(predictions, truth):
+    return np.mean((predictions.mean(axis=0) - truth) ** 2), predictions.var(axis=0).mean()
+
+
+NOISE = "Even a perfect prediction misses $Y$. One term is missing."
+
+
+@mistake(terms, says="These outcomes are the whole distribution, not a sample of it.", credit=0.5)
+def sample_variance(terms, fits):
+    return [terms[0], terms[1] * len(fits) / (len(fits) - 1)]
+
+
+@mistake(terms, says="Variance is spread about the mean prediction, not about $t$.", credit=0.5)
+def spread_about_the_truth(terms):
+    return [terms[0], sum(terms)]
+
+
+@mistake(expected, says=NOISE)
+def no_noise(terms):
+    return sum(terms)
+
+
+@mistake(general, says=NOISE, credit=0.5)
+def formula_without_noise(general):
+    return f"{general} - sigma^2"
+
+
+@mistake(general, says="Variance is in squared units: check how a factor changes it.", credit=0.5)
+def variance_scaled_linearly(change):
+    return None if change == "average" else general(change).replace("c^2", "c")
+
+
+@mistake(bias_and_variance, says="Square the bias at each input before you average over inputs.")
+def biases_cancel(predictions, truth):
+    return np.mean(predictions - truth) ** 2, predictions.var(axis=0).mean()
+
+
+@mistake(bias_and_variance, says="The variance is over training sets, at one input at a time.")
+def pooled_variance(predictions, truth):
+    return bias_and_variance(predictions, truth)[0], predictions.var()
+
+
+@proof(terms)
+def by_independent_copies(fits, truth):
+    """For two independent fits, E[(f - t)(g - t)] is the squared bias, and E[(f - g)^2] is 2v."""
+    pairs = list(product(fits, repeat=2))
+    bias = sum((f - truth) * (g - truth) for f, g in pairs)
+    return [bias / len(pairs), sum((f - g) ** 2 for f, g in pairs) / (2 * len(pairs))]
+
+
+@proof(expected)
+def by_enumeration(fits, truth, deviation):
+    errors = [(fit - truth - noise) ** 2 for fit in fits for noise in (-deviation, deviation)]
+    return sum(errors) / len(errors)
+
+
+@proof(general)
+def by_raw_moments(change):
+    m, v, t, sigma, c, k, f = sympy.symbols("m v t sigma c k f")
+    count = k if change in ("average", "both") else 1
+    # The square of an average has `count` terms on the diagonal, and the rest off it.
+    square = (count * (v + m**2) + count * (count - 1) * m**2) / count**2
+    new = {"average": f, "blend": c * f + 1 - c}.get(change, c * f)
+    error = sympy.expand(sum((new - t - noise) ** 2 for noise in (-sigma, sigma)) / 2)
+    return error.coeff(f, 2) * square + error.coeff(f, 1) * m + error.coeff(f, 0)
+
+
+@proof(bias_and_variance)
+def input_by_input(predictions, truth):
+    each = [by_independent_copies(predictions.col(i), t) for i, t in enumerate(truth)]
+    return [sum(column) / len(truth) for column in zip(*each, strict=True)]
