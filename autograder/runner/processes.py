@@ -188,7 +188,7 @@ class Spawned:
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             cwd=work,
-            env=environment(work),
+            env=os.environ | SETTINGS,  # With its own home, matplotlib would list all fonts anew.
             start_new_session=True,
         )
         self.pid = self._process.pid

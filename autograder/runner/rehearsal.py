@@ -5,7 +5,7 @@ import os
 import numpy as np
 
 from autograder.records.cases import Case
-from autograder.records.values import encode
+from autograder.records.values import Items, encode
 from autograder.runner import protocol
 from autograder.runner.child import Child
 from autograder.runner.footprint import Footprint
@@ -22,7 +22,7 @@ def _typical(X: np.ndarray, y: np.ndarray) -> object:
 
 
 def rehearse(child: Child) -> None:
-    case = Case(encode((np.arange(6.0).reshape(3, 2), np.ones(3))))
+    case = Case(Items("tuple", (encode(np.arange(6.0).reshape(3, 2)), encode(np.ones(3)))))
     request = protocol.Request("", [protocol.Module("", "", [protocol.Statement(1, [])])], [], [])
     for _ in range(_ROUNDS):
         protocol.decode_request(protocol.frame(request)[protocol.HEADER_BYTES :])

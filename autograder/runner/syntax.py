@@ -9,6 +9,8 @@ from itertools import accumulate
 import msgspec
 
 MAX_ERRORS = 200
+_MAX_REREAD = 4_000_000
+"""Characters that recovery may read over again, which keeps its time linear."""
 CELL = re.compile(r"# %% (cell \d+)\s*$")
 TOO_COMPLEX = (RecursionError, MemoryError, ValueError, OverflowError)
 
@@ -70,12 +72,13 @@ class _Salvage:
         self.lines = [line + "\n" for line in text.split("\n")]
         self.offsets = [0, *accumulate(map(len, self.lines))]
         self.errors = 0
+        self.reread = 0
 
     def statements(self) -> Iterator[ast.stmt | Broken]:
         start = 0
         while start < len(self.lines):
-            if self.errors >= MAX_ERRORS:
-                reason = f"After {MAX_ERRORS} syntax errors, the rest of the file was not read."
+            if self.errors >= MAX_ERRORS or self.reread > _MAX_REREAD:
+                reason = "After so many syntax errors, the rest of the file was not read."
                 yield Broken(start + 1, reason, _names_in(self.lines[start:]))
                 return
             end = self._balanced_end(start)
@@ -84,6 +87,7 @@ class _Salvage:
                 _LANDMARK.search(self.text, self.offsets[start + 1], self.offsets[end - 1])
                 and isinstance(self._read(start, end), SyntaxError)
             ):
+                self.reread += self.offsets[end or -1] - self.offsets[start]
                 rest = range(start + 1, len(self.lines))
                 end = next((n for n in rest if self._begins(n, start)), len(self.lines))
             yield from self._piece(start, end)
@@ -100,7 +104,7 @@ class _Salvage:
             ("@", "def", "class", "async")
         ):
             return True
-        return any(map(_DEFINITION.match, self.lines[start:number]))
+        return number - start > 100 or any(map(_DEFINITION.match, self.lines[start:number]))
 
     def _balanced_end(self, start: int) -> int | None:
         """Where the statement ends, or None if it leaves a bracket or a quote open."""
@@ -123,9 +127,9 @@ class _Salvage:
         lines = self.lines[start:end]
         while isinstance(result := _parse("".join(lines), start), SyntaxError):
             at = min((result.lineno or 0) - 1 - start, len(lines) - 1)
-            if not (magic := _MAGIC.match(lines[at])) or self.errors >= MAX_ERRORS:
+            if not (magic := _MAGIC.match(lines[at])) or self.reread > _MAX_REREAD:
                 break
-            self.errors += len(lines) > 1  # Each of these parses the lines once more.
+            self.reread += 100 + self.offsets[end] - self.offsets[start]
             lines[at] = magic[1] + "pass\n"
         return result
 

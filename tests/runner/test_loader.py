@@ -140,6 +140,12 @@ def test_repeated_trials_of_an_endless_function_are_not_waited_for(runner):
     assert answer(outcome) is None
 
 
+def test_salvage_gives_up_on_a_file_of_errors_but_keeps_what_came_first(runner):
+    outcome = run(runner, G + "x = (\n" * 20000 + "q1 = 1\n")
+    assert results(outcome, "g") == RIGHT_G
+    assert "not read" in outcome.answers["q1"].fault.message
+
+
 def test_names_are_listed_for_near_misses(runner):
     outcome = run(runner, "Q1 = 1\ndef ff(x): pass\nif __name__ == '__main__':\n    q2 = 1")
     assert (outcome.names, outcome.answers, outcome.functions) == (["Q1", "ff"], {}, {})
