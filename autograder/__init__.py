@@ -9,7 +9,7 @@ __version__ = "0.1.0"
 
 _HOMES = {
     "equivalent": "autograder.formula",
-    "Form": "autograder.formula",
+    "Form": "autograder.records.forms",
     "expect": "autograder.marking.properties",
     "expect_close": "autograder.marking.properties",
     "expect_distribution": "autograder.marking.properties",

@@ -14,6 +14,7 @@ from autograder.bank.parts import Written
 from autograder.bank.symbolic import evaluate
 from autograder.bank.text import latex, significant
 from autograder.marking.answers import UNDEFINED, value_latex
+from autograder.records.forms import Stage
 from autograder.records.paper import LETTERS, Ask
 from autograder.records.values import Data
 
@@ -54,7 +55,7 @@ def as_fixture(part: Written, raw: Any) -> Any:
 
 
 def _formula_text(raw: Any) -> str:
-    staged = isinstance(raw, list) and raw and isinstance(raw[-1], formula.Stage)
+    staged = isinstance(raw, list) and raw and isinstance(raw[-1], Stage)
     return raw[-1].formula if staged else str(raw)
 
 

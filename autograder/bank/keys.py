@@ -9,9 +9,9 @@ from autograder.bank.givens import decode_given
 from autograder.bank.loading import Problem
 from autograder.bank.solution import Acceptance, KnownMistake
 from autograder.bank.text import fill
-from autograder.formula.spec import Stage
 from autograder.marking.agreement import agree
 from autograder.marking.properties import Unmet
+from autograder.records.forms import Stage
 from autograder.records.key import Mistake, PartKey, QuestionKey
 from autograder.records.paper import Ask
 from autograder.records.values import Data, encode

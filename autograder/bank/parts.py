@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Any, Literal
+from typing import Any
 
-from autograder.formula.spec import Form
+from autograder.records.forms import Form, UpTo
 from autograder.records.paper import Kind
 from autograder.records.rules import Rules
 
@@ -118,7 +118,7 @@ def formula(
     symbols: Mapping[str, str],
     *,
     points: Points = 1,
-    up_to: Literal["constant", "factor"] | None = None,
+    up_to: UpTo = None,
     variables: Sequence[str] = (),
     form: Form | None = None,
 ) -> Written:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from autograder.formula.spec import Stage
+from autograder.records.forms import Stage
 
 Code = Callable[..., Any]
 

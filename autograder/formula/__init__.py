@@ -16,8 +16,6 @@ if TYPE_CHECKING:
     from autograder.formula.reading import Formula as Formula
     from autograder.formula.reading import read as read
     from autograder.formula.reading import read_line as read_line
-    from autograder.formula.spec import Form as Form
-    from autograder.formula.spec import Stage as Stage
     from autograder.formula.spec import Unreadable as Unreadable
     from autograder.formula.values import Value as Value
     from autograder.formula.values import read_number as read_number
@@ -30,7 +28,7 @@ _EXPORTS = {
     "domains": ("check_symbols",),
     "forms": ("form_fault",),
     "reading": ("Formula", "read", "read_line"),
-    "spec": ("Form", "Stage", "Unreadable"),
+    "spec": ("Unreadable",),
     "values": ("Value", "read_number", "read_value"),
     "verdicts": ("Verdict", "equivalent"),
 }

@@ -18,9 +18,10 @@ from autograder.formula.forms import form_fault
 from autograder.formula.hints import hint
 from autograder.formula.moves import Moves, Role, skeleton
 from autograder.formula.reading import Clause, Formula, formula_of, read_clauses, read_line
-from autograder.formula.spec import MAX_LINES, MAX_READINGS, Stage, Unreadable
+from autograder.formula.spec import MAX_LINES, MAX_READINGS, Unreadable
 from autograder.formula.tree import ZERO
 from autograder.formula.verdicts import judge, read_reference
+from autograder.records.forms import Stage
 
 Status = Literal["follows", "repeated", "carried", "wrong", "unreadable"]
 

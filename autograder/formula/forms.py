@@ -1,9 +1,9 @@
 """Tests how a formula is written. No key is needed."""
 
 from autograder.formula.reading import Formula
-from autograder.formula.spec import Form
 from autograder.formula.tree import ONE, Node, walk
 from autograder.formula.vocabulary import SPELLINGS
+from autograder.records.forms import Form
 
 _PRODUCTS = ("mul", "matmul", "cdot", "hadamard")
 

@@ -16,8 +16,9 @@ from autograder.formula.forms import form_fault
 from autograder.formula.points import POINTS, Point, point
 from autograder.formula.reading import Formula, read, sides_of
 from autograder.formula.shapes import describe
-from autograder.formula.spec import ANY_FORM, Form, Unreadable, UpTo
+from autograder.formula.spec import Unreadable
 from autograder.formula.tree import ZERO
+from autograder.records.forms import ANY_FORM, Form, UpTo
 
 Status = Literal["equivalent", "different", "unreadable", "ambiguous", "undecided"]
 

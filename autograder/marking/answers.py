@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from autograder import formula
+from autograder.formula.spec import MAX_LINES
 from autograder.marking.display import show_value
 from autograder.records.paper import LETTERS, Ask
 from autograder.records.values import Opaque
@@ -19,7 +20,6 @@ from autograder.records.values import Opaque
 UNDEFINED = "undefined"
 MAX_ENTRIES = 400
 MAX_TEXT = 5_000
-MAX_LINES = 40
 _MAX_BITS = 4_000
 _NO_SHAPE = re.compile(r"undefined|invalid|not (defined|valid|possible)|impossible|error|n/a")
 _SHAPE_DRESSING = re.compile(r"\\mathbb\s*\{?R\}?\s*\^|[Rℝ]\s*\^|\\[()]|[${}]")

@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from autograder.formula.spec import Stage
+from autograder.records.forms import Stage
 from autograder.records.paper import Record, Trial
 from autograder.records.values import Data
 

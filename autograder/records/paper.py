@@ -9,8 +9,8 @@ from typing import Literal
 
 import msgspec
 
-from autograder.formula.spec import Form
 from autograder.records.cases import Case
+from autograder.records.forms import Form, UpTo
 from autograder.records.rules import Rules
 from autograder.records.values import Data, Source
 
@@ -38,7 +38,7 @@ class Ask(Record, frozen=True):
     options: tuple[str, ...] = ()
     several: bool = False
     symbols: dict[str, str] = {}
-    up_to: Literal["constant", "factor"] | None = None
+    up_to: UpTo = None
     variables: tuple[str, ...] = ()
     form: Form = Form()
     unknown: str = ""

@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from autograder.formula.spec import Form
+from autograder.records.forms import Form
 from autograder.records.paper import LETTERS, Ask, Question, Task
 from autograder.records.result import show_points
 

@@ -2,7 +2,8 @@ from fractions import Fraction
 
 import pytest
 
-from autograder.formula import Form, Stage, judge_derivation, read_line
+from autograder.formula import judge_derivation, read_line
+from autograder.records.forms import Form, Stage
 
 COIN = {"theta": "probability", "S": "positive integer", "n": "positive integer"}
 L, LOG = "theta^S (1-theta)^(n-S)", "S ln(theta) + (n-S) ln(1-theta)"

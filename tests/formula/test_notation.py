@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 
 from autograder.bank.symbolic import evaluate
 from autograder.errors import InputError
-from autograder.formula import Form, Unreadable, equivalent, read, read_number, read_value
+from autograder.formula import Unreadable, equivalent, read, read_number, read_value
+from autograder.records.forms import Form
 
 SYMBOLS = {
     **dict.fromkeys(("a", "b", "theta"), "positive"),
