@@ -1,4 +1,3 @@
-import shlex
 import sys
 import textwrap
 from functools import partial
@@ -9,20 +8,19 @@ import click
 from autograder.cli.common import FILE, FOLDER, counted, progress, workers_option
 from autograder.course import policy
 from autograder.course.assignment import Assignment, read_assignment
-from autograder.course.attention import Item, needs_attention
 from autograder.course.batch import grade_stored
 from autograder.course.classes import Class, read_class
 from autograder.course.current import current_record
-from autograder.course.download import take_in
-from autograder.course.ledger import from_earlier
+from autograder.course.download import take_in, within
+from autograder.course.report import Report, by_id, make_report, some
 from autograder.course.roster import read_roster
-from autograder.course.store import Move, now, open_store, working_on
+from autograder.course.store import Move, Options, now, open_store, working_on
 from autograder.errors import InputError
 from autograder.render.grades import grades_csv, write_students
+from autograder.render.lms_files import Sent, write_uploads
 from autograder.render.output import writing
-from autograder.render.overview import Report, write_overview
-
-_MOST_LISTED = 12
+from autograder.render.overview import write_overview
+from autograder.render.terminal import inert
 
 
 def _choose_keys(keys: str | None, problem: str, differences: dict[str, str], usable: bool) -> bool:
@@ -52,21 +50,21 @@ def _confirm_reveal(assignment: Assignment, graded: Class) -> None:
             raise InputError(f"{warning} Leave out --reveal, or add --yes to reveal anyway.")
 
 
-def _some(names: list[str], most: int = _MOST_LISTED) -> list[str]:
-    return names if len(names) <= most else [*names[:most], f"and {len(names) - most:,} more"]
-
-
-def _summary(moves: list[Move], attention: list[Item], notes: list[str]) -> list[str]:
-    lines = [f"Note: {note}" for note in notes]
+def _summary(report: Report, moves: list[Move], sent: list[Sent], out: Path) -> list[str]:
+    lines, attention = [f"Note: {note}" for note in report.notes], report.attention
+    for file in sent:
+        lines.append(f"Upload {out / file.name} ({file.where}).")
+        for reason, students in file.left_out.items():
+            lines.append(f"  Left out, as {reason}: {', '.join(some(students))}")
     if moves:
         moved = [
             f"{', '.join(m.students)}, {m.part}: {m.before} -> {m.after}, as {m.why}" for m in moves
         ]
         lines += [f"\n{counted(len(moves), 'mark')} moved (all are in moved.csv):"]
-        lines += [f"  {line}" for line in _some(moved)]
+        lines += [f"  {line}" for line in some(moved)]
     if attention:
-        entries = [f"{', '.join(_some(i.subjects, 6))}: {i.what}\n  {i.settle}" for i in attention]
-        lines += ["\nNeeds attention:", *(textwrap.indent(each, "  ") for each in _some(entries))]
+        entries = [f"{', '.join(some(i.subjects, 6))}: {i.what}\n  {i.settle}" for i in attention]
+        lines += ["\nNeeds attention:", *(textwrap.indent(each, "  ") for each in some(entries))]
     return lines
 
 
@@ -75,6 +73,7 @@ def _summary(moves: list[Move], attention: list[Item], notes: list[str]) -> list
 @click.argument("submissions", required=False, type=click.Path(exists=True, path_type=Path))
 @click.option("--out", type=FOLDER, required=True)
 @click.option("--roster", type=FILE, help="Ties an LMS's ids to yours.  [default: course.toml's]")
+@click.option("--worksheet", type=FILE, help="Moodle's grading worksheet, to be filled in.")
 @click.option("--reveal", is_flag=True, help="Put keys and worked solutions in the feedback.")
 @click.option("--yes", is_flag=True, help="Reveal even while students can still hand in.")
 @click.option("--keys", type=click.Choice(["stored", "today"]), help="If a solution has changed.")
@@ -86,6 +85,7 @@ def command(
     submissions: Path | None,
     out: Path,
     roster: Path | None,
+    worksheet: Path | None,
     reveal: bool,
     yes: bool,
     keys: str | None,
@@ -104,11 +104,13 @@ def command(
     """
     assignment = read_assignment(path)
     course = assignment.bank.course
+    places = [within(course, each) for each in (out, roster, worksheet)]
+    options = Options(places[0], places[1], places[2], sandbox, reveal)
     roster = roster or (assignment.policy.roster if assignment.policy else None)
     enrolled = read_roster(roster) if roster else None
     with working_on(course, assignment.id), open_store(course) as store:
         issued = current_record(assignment, partial(_choose_keys, keys))
-        download = take_in(assignment, issued, store, submissions, enrolled)
+        download = take_in(assignment, issued, store, submissions, enrolled, options)
         count, moves = grade_stored(
             assignment,
             issued,
@@ -119,31 +121,24 @@ def command(
             fresh=fresh,
             progress=progress,
         )
-        graded = read_class(
-            assignment, issued, store, (s.id for s in enrolled.students) if enrolled else ()
-        )
+        graded = read_class(assignment, issued, store, by_id(enrolled))
         if reveal and not yes:
             _confirm_reveal(assignment, graded)
-        attention, standings = needs_attention(graded, download), graded.standings
-        notes = [*download.notes]
-        if earlier := from_earlier(download.ledger, standings):
-            notes.append(
-                f"The work of {counted(len(earlier), 'student')} comes from an earlier download: "
-                f"{', '.join(_some(earlier))}. To leave one out, use `override --forget`."
-            )
-        report = Report(shlex.quote(str(path)), issued, standings, download, attention, notes)
+        report = make_report(assignment, issued, graded, enrolled, download)
+        standings = graded.standings
         with writing(out, f"grade-{assignment.id}") as output:
             written = write_students(output, issued, standings, reveal)
             for _ in progress(written, len(standings), "Writing"):
                 pass
             output.add("grades.csv", grades_csv(issued, standings))
-            write_overview(output, report, store)
+            sent = write_uploads(output, report, worksheet)
+            write_overview(output, report, store, sent)
     waiting = sum(each.total is None for each in standings)
     click.echo(
         f"{counted(len(standings), 'student')}: {counted(count, 'attempt')} graded now, "
         f"{counted(waiting, 'total')} incomplete. Open {out / 'index.html'}."
     )
-    for line in _summary(moves, attention, notes):
-        click.echo(line)
+    for line in _summary(report, moves, sent, out):
+        click.echo(inert(line))
     if any(mark.outcome == "fault" for each in standings for mark in each.result.marks):
         raise SystemExit(1)

@@ -6,7 +6,7 @@ import msgspec
 
 from autograder.course.classes import Class
 from autograder.course.grader import UNSURE_OF_VARIANT
-from autograder.course.standings import Standing
+from autograder.course.standings import Standing, part_of
 from autograder.course.store import Registered
 from autograder.records.result import Mark
 
@@ -48,13 +48,11 @@ def _of_student(standing: Standing) -> Iterator[tuple[str, str, bool]]:
     yield from filter(None, (_of_mark(mark, wholly) for mark in marks))
     if standing.counted.undecided:
         yield standing.counted.reason, "Or give an extension with `override --until`.", True
-    digest = standing.attempt.digest if standing.attempt else ""
-    for decision in standing.decisions:
-        if decision.action == "points" and decision.digest != digest:
-            what = (
-                f"The override of {decision.part} was made for another attempt, and still stands."
-            )
-            yield what, "Set it again to confirm it, or undo it with `override --clear`.", False
+    for name in (
+        mark.name for part in standing.outdated for mark in marks if part_of(mark) == part
+    ):
+        what = f"The override of {name} was made for another attempt, and still stands."
+        yield what, "Set it again to confirm it, or undo it with `override --clear`.", False
 
 
 def needs_attention(graded: Class, download: Registered) -> list[Item]:

@@ -1,160 +1,147 @@
-"""Reads an assignment's whole class out of the store, and applies the course's policy to it."""
+"""Applies the course's policy to what is stored. `grade` and `gradebook` both read a `Term`."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
-from fractions import Fraction
+from pathlib import Path
 
 from msgspec.structs import replace
 
 from autograder.course import policy
-from autograder.course.assignment import Assignment
+from autograder.course.assignment import Assignment, read_assignment
+from autograder.course.candidates import Candidate, candidates, decided
+from autograder.course.current import current_record
 from autograder.course.issued import Issued
-from autograder.course.standings import (
-    Standing,
-    blank_result,
-    hold_if_contested,
-    rival_claims,
-    with_decisions,
-)
-from autograder.course.store import Action, Decision, Graded, Handed, Store
-from autograder.records.result import Result
+from autograder.course.standings import Standing
+from autograder.course.store import Decision, Registered, Store, now
+from autograder.errors import InputError
+
+
+class Stored:
+    """One assignment's attempts and decisions, by student."""
+
+    def __init__(self, store: Store, issued: Issued) -> None:
+        cover = issued.header.cover
+        self.id, self.issued = cover.assignment, issued
+        self.candidates: dict[str, list[Candidate]] = candidates(store, issued)
+        self.decisions: dict[str, list[Decision]] = store.decisions(self.id)
+        self.forgotten = {who for who, own in self.decisions.items() if decided(own, "forget")}
+        self.full = issued.paper(issued.variant(next(iter(issued.lines)))).points
+        maxima = Counter(own[-1].result.max for own in self.candidates.values())
+        self.max: Decimal = maxima.most_common(1)[0][0] if maxima else self.full
+        self.entry = policy.Assignment(self.id, self.max, cover.due)
+
+    def students(self, enrolled: Collection[str]) -> set[str]:
+        known = {*(enrolled or self.issued.header.students), *self.candidates, *self.decisions}
+        return known - self.forgotten - {""}
+
+    def require_lasting_ids(self, enrolled: Collection[str]) -> None:
+        for student, own in self.candidates.items():
+            origin = own[-1].attempt.origin if own[-1].attempt else None
+            if not origin or student != origin.user or student in enrolled:
+                continue
+            if origin.layout == "moodle" or origin.anonymous:
+                raise InputError(
+                    f"{self.id} knows students only by ids such as {student}, which "
+                    f"{origin.layout.title()} gives anew for each assignment, so nothing links "
+                    f"them to other work. Grade {self.id}'s download again with --roster."
+                )
+
+
+def registered_assignment(course: Path, registered: Registered) -> Assignment:
+    path = course / registered.path
+    if not path.is_file() or (assignment := read_assignment(path)).id != registered.id:
+        raise InputError(
+            f"{registered.id} was graded from {path}, which is gone or has another id. Put it "
+            "back, or run `grade` on it where it is now."
+        )
+    return assignment
 
 
 @dataclass(frozen=True)
-class Candidate:
-    """An attempt with its marks as they would stand if it counted."""
-
-    attempt: Handed | None
-    graded: Graded | None
-    result: Result
-
-    def for_policy(self) -> policy.Attempt:
-        marks = [mark for mark in self.result.marks if mark.max] or self.result.marks
-        tried = Fraction(sum(mark.outcome != "missing" for mark in marks), len(marks))
-        attempted = tried if self.graded is None or self.graded.final else None
-        if self.attempt is None:
-            return policy.Attempt(None, False, self.result.total, attempted)
-        handed = self.attempt
-        late = handed.late if handed.origin.layout == "canvas" else None
-        members = handed.students if len(handed.students) > 1 else ()
-        return policy.Attempt(handed.time, late, self.result.total, attempted, members)
+class Term:
+    course: policy.Course
+    assignments: list[policy.Assignment]
+    works: list[policy.StudentWork]
 
 
-def decided(decisions: list[Decision], action: Action) -> str | None:
-    return next((each.value for each in decisions if each.action == action), None)
-
-
-def _oldest_first(attempts: list[Handed]) -> list[Handed]:
-    """By time where every attempt has one, and otherwise as they were downloaded."""
-    if all(attempt.time for attempt in attempts):
-        return sorted(attempts, key=lambda attempt: attempt.time or datetime.max)
-    return attempts
-
-
-def candidates(store: Store, issued: Issued) -> dict[str, list[Candidate]]:
-    """Each student's graded attempts, oldest first."""
-    name = issued.header.cover.assignment
-    marks, decisions = store.marks(name), store.decisions(name)
-    everyones = decisions.pop("", [])
-    attempts: dict[str, list[Handed]] = {}
-    for attempt in store.attempts(name):
-        for student in attempt.students if attempt.id in marks else ():
-            if not decided(decisions.get(student, []), "forget"):
-                attempts.setdefault(student, []).append(attempt)
-    attempts = {student: _oldest_first(each) for student, each in attempts.items()}
-    settled = {student for student, own in decisions.items() if decided(own, "variant")}
-    latest = (own[-1] for own in attempts.values() if settled.isdisjoint(own[-1].students))
-    rivals = rival_claims(issued, ((attempt, marks[attempt.id]) for attempt in latest))
-    found: dict[str, list[Candidate]] = {}
-    for student, own in attempts.items():
-        for attempt in own:
-            graded = marks[attempt.id]
-            contested = rivals if settled.isdisjoint(attempt.students) else {}
-            result = replace(hold_if_contested(issued, attempt, graded, contested), student=student)
-            result = with_decisions(result, decisions.get(student, []), everyones)
-            found.setdefault(student, []).append(Candidate(attempt, graded, result))
-    for student, made in decisions.items():
-        if student not in found and decided(made, "points") and not decided(made, "forget"):
-            blank = blank_result(issued, student, decided(made, "variant"))
-            found[student] = [Candidate(None, None, with_decisions(blank, made, everyones))]
-    return dict(sorted(found.items()))
-
-
-def term_work(
-    store: Store, attempts: dict[str, dict[str, list[policy.Attempt]]], enrolled: Iterable[str]
-) -> list[policy.StudentWork]:
-    """Join `attempts`, by assignment and student, with the stored extensions and excusals."""
-    decisions = {name: store.decisions(name) for name in attempts}
-    students = {*enrolled}.union(*attempts.values(), *decisions.values()) - {""}
+def read_term(
+    course: policy.Course, stored: list[Stored], others: Iterable[str], enrolled: Collection[str]
+) -> Term:
+    """Join the stored work with the course's sheets, which may also name the `others`."""
+    rules = dict(course.assignments)
+    for each in stored:
+        if each.id in rules and each.max != each.full:
+            # A maximum in course.toml was written before any part was dropped.
+            course.rules_for(replace(each.entry, max=each.full))
+            rules[each.id] = replace(rules[each.id], max=None)
+    course = replace(course, assignments=rules)
     works = []
-    for student in sorted(students):
-        own = {name: each.get(student, []) for name, each in decisions.items()}
-        until = {name: decided(made, "extension") for name, made in own.items()}
-        works.append(
-            policy.StudentWork(
-                student,
-                {name: each[student] for name, each in attempts.items() if student in each},
-                {name: datetime.fromisoformat(text) for name, text in until.items() if text},
-                frozenset(name for name, made in own.items() if decided(made, "excuse")),
-            )
-        )
-    return works
+    for student in sorted({*enrolled}.union(*(each.students(enrolled) for each in stored))):
+        attempts, extensions, excused = {}, {}, set()
+        for each in stored:
+            made = each.decisions.get(student, [])
+            if own := each.candidates.get(student):
+                attempts[each.id] = [candidate.for_policy(each.max) for candidate in own]
+            if until := decided(made, "extension"):
+                extensions[each.id] = datetime.fromisoformat(until)
+            if decided(made, "excuse"):
+                excused.add(each.id)
+        works.append(policy.StudentWork(student, attempts, extensions, frozenset(excused)))
+    entries = [each.entry for each in stored]
+    if course.marks or course.times or course.extensions:
+        works = policy.with_sheets(course, [*entries, *map(policy.Assignment, others)], works)
+    return Term(course, entries, works)
 
 
-def _times_only(store: Store, name: str) -> dict[str, list[policy.Attempt]]:
-    """Other assignments matter to this one only through the late tokens that they spend."""
-    attempts: dict[str, list[Handed]] = {}
-    for attempt in store.attempts(name):
-        for student in attempt.students:
-            attempts.setdefault(student, []).append(attempt)
-    marks = store.marks(name)
-    return {
-        student: [
-            Candidate(each, marks[each.id], marks[each.id].result).for_policy()
-            for each in _oldest_first(own)
-            if each.id in marks
-        ]
-        for student, own in attempts.items()
-    }
+def in_categories(course: policy.Course) -> set[str]:
+    return {name for category in course.categories for name in category.members}
+
+
+def stored_assignments(store: Store, folder: Path, names: Collection[str]) -> list[Stored]:
+    return [
+        Stored(store, current_record(registered_assignment(folder, registered)))
+        for name, registered in store.assignments().items()
+        if name in names
+    ]
 
 
 @dataclass(frozen=True)
 class Class:
     standings: list[Standing]
     absent: list[str]
-    """Enrolled, not excused, and with nothing handed in."""
+    """Enrolled, with nothing handed in, and neither excused nor within an extension."""
     extensions: list[datetime]
 
 
 def read_class(
     assignment: Assignment, issued: Issued, store: Store, enrolled: Iterable[str]
 ) -> Class:
-    name, course = assignment.id, assignment.policy
-    enrolled = {*enrolled} or {*issued.header.students}
-    own, decisions = candidates(store, issued), store.decisions(name)
-    attempts = {name: {student: [c.for_policy() for c in each] for student, each in own.items()}}
-    term = {name: policy.Assignment(name, None, assignment.cover.due)}
-    if course and (course.tokens.count or course.times or course.extensions):
-        for other in (each for each in store.assignments().values() if each.id != name):
-            attempts[other.id] = _times_only(store, other.id)
-            term[other.id] = policy.Assignment(other.id, Decimal(other.max), other.due)
-    works = term_work(store, attempts, enrolled)
-    if course:
-        works = policy.with_sheets(replace(course, marks=[]), term.values(), works)
-    counted = policy.counted_attempts(course, term.values(), works)
-    standings = []
-    for student, each in own.items():
-        choice = counted[student][name]
-        kept = each[-1 if choice.index is None else min(choice.index, len(each) - 1)]
-        made = decisions.get(student, [])
-        standings.append(Standing(kept.result, kept.attempt, kept.graded, choice, made))
-    away = {
-        student
-        for student, made in decisions.items()
-        for action in ("excuse", "forget")
-        if decided(made, action)
-    }
-    extensions = [work.extensions[name] for work in works if name in work.extensions]
-    return Class(standings, sorted(enrolled - own.keys() - away), extensions)
+    name, course, enrolled = assignment.id, assignment.policy or policy.Course(), {*enrolled}
+    this, others = Stored(store, issued), store.assignments().keys() - {name}
+    if not course.tokens.count:
+        course = replace(course, marks=[])  # Only an excusal's unspent tokens matter here.
+    linked = set()
+    if course.tokens.count or (not enrolled and (course.times or course.extensions)):
+        linked = others & (in_categories(course) or others)
+    stored = [this, *stored_assignments(store, assignment.bank.course, linked)]
+    for each in stored if linked and course.tokens.count else ():
+        each.require_lasting_ids(enrolled)
+    term = read_term(course, stored, others - linked, enrolled)
+    counted = policy.counted_attempts(term.course, term.assignments, term.works)
+    expected = (enrolled or {*issued.header.students}) - this.forgotten
+    standings, absent, moment = [], [], now()
+    for work in term.works:
+        student, excused = work.student, name in work.excused
+        if own := this.candidates.get(student):
+            choice, made = counted[student][name], this.decisions.get(student, [])
+            kept = own[-1 if choice.index is None else min(choice.index, len(own) - 1)]
+            standings.append(
+                Standing(kept.result, kept.attempt, kept.graded, choice, made, excused)
+            )
+        elif student in expected and not excused and work.extensions.get(name, moment) <= moment:
+            absent.append(student)
+    extensions = [work.extensions[name] for work in term.works if name in work.extensions]
+    return Class(standings, absent, extensions)

@@ -3,20 +3,57 @@
 import os
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from autograder.course.assignment import Assignment
 from autograder.course.intake import collect
+from autograder.course.intake.records import Attempt, Origin
 from autograder.course.issued import Issued
 from autograder.course.roster import Roster
-from autograder.course.store import Registered, Store
+from autograder.course.store import Decision, Options, Registered, Store
 from autograder.errors import InputError
 
 
+def within(course: Path, path: Path | None) -> str:
+    """A path as the store keeps it, so that the course's folder can move."""
+    return Path(os.path.relpath(path.resolve(), course)).as_posix() if path else ""
+
+
+def _account(origin: Origin) -> tuple[str, str, str]:
+    return origin.layout, origin.user, origin.name
+
+
+def _follow_roster(store: Store, name: str, attempts: list[Attempt]) -> None:
+    """Work that a new or mended roster gives to another id moves, and so counts once."""
+    attempts = [each for each in attempts if each.origin.layout != "plain"]
+    by_file = {(each.origin.path, each.digest): each for each in attempts}
+    by_account = {_account(a.origin): a for a in attempts if a.origin.user not in a.students}
+    in_force, moved, decisions = store.decisions(name), [], list[Decision]()
+    for old in store.attempts(name):
+        by_lms_id = old.students == (old.origin.user,)
+        new = by_file.get((old.origin.path, old.digest))
+        new = new or (by_account.get(_account(old.origin)) if by_lms_id else None)
+        if new is None or new.students == old.students:
+            continue
+        origin = replace(old.origin, group=new.origin.group)
+        moved.append(replace(old, students=new.students, origin=origin))
+        for made in in_force.pop(old.origin.user, []) if by_lms_id else ():
+            decisions.append(replace(made, value=""))
+            decisions += [replace(made, student=student) for student in new.students]
+    store.reassign(name, moved, decisions)
+
+
 def take_in(
-    assignment: Assignment, issued: Issued, store: Store, source: Path | None, roster: Roster | None
+    assignment: Assignment,
+    issued: Issued,
+    store: Store,
+    source: Path | None,
+    roster: Roster | None,
+    options: Options | None = None,
 ) -> Registered:
     """With no `source`, what was taken in before is all there is."""
     course, before = assignment.bank.course, store.assignments().get(assignment.id)
-    path = Path(os.path.relpath(assignment.path.resolve(), course)).as_posix()
+    path = within(course, assignment.path)
     if before and before.path != path and (course / before.path).exists():
         message = f'{before.path} was graded under this id. Give this one its own: id = "..."'
         raise assignment.fault("id", message)
@@ -26,6 +63,7 @@ def take_in(
         intake = collect(source, assignment.cover.file, roster, assignment.zone, known)
         if not intake.ledger:
             raise InputError(f"There are no files in {source}.")
+        _follow_roster(store, assignment.id, intake.attempts)
         ids = store.take_in(assignment.id, intake.attempts)
         ledger, notes = intake.ledger, intake.notes
         for line in ledger:
@@ -33,6 +71,8 @@ def take_in(
     elif not before and not store.history(assignment.id):
         raise InputError(f"Nothing is stored for {assignment.id} yet. Name the SUBMISSIONS.")
     most = issued.paper(issued.variant(next(iter(issued.lines)))).points
-    registered = Registered(assignment.id, path, str(most), assignment.cover.due, ledger, notes)
+    options = options or (before.options if before else Options())
+    due = assignment.cover.due
+    registered = Registered(assignment.id, path, str(most), due, ledger, notes, options)
     store.register(registered)
     return registered

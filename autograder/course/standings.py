@@ -7,7 +7,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from msgspec.structs import replace
 
 from autograder.course.grader import hold_written
-from autograder.course.issued import Issued
+from autograder.course.issued import Column, Issued
 from autograder.course.policy import Counted
 from autograder.course.store import Decision, Graded, Handed
 from autograder.marking.verdict import BY_A_PERSON, make_mark
@@ -23,6 +23,7 @@ class Standing:
     graded: Graded | None
     counted: Counted
     decisions: list[Decision] = field(default_factory=list)
+    is_excused: bool = False
 
     @property
     def student(self) -> str:
@@ -36,11 +37,17 @@ class Standing:
     @property
     def is_refused(self) -> bool:
         """Whether the policy accepts none of the student's attempts."""
-        return self.attempt is not None and self.counted.attempt is None
+        return self.attempt is not None and self.counted.attempt is None and not self.is_excused
 
     @property
-    def is_excused(self) -> bool:
-        return any(decision.action == "excuse" for decision in self.decisions)
+    def digest(self) -> str:
+        return self.attempt.digest if self.attempt else ""
+
+    @property
+    def outdated(self) -> list[str]:
+        """The parts whose points or comment were set for another attempt."""
+        made = (each for each in self.decisions if each.part and each.digest != self.digest)
+        return list(dict.fromkeys(each.part for each in made))
 
     @property
     def penalty(self) -> Decimal:
@@ -67,7 +74,7 @@ class Standing:
         return "refused" if self.is_refused else "late" if self.counted.penalty else "complete"
 
 
-def part_of(mark: Mark) -> str:
+def part_of(mark: Mark | Column) -> str:
     """How a Decision names a part: the same in every variant."""
     return f"{mark.problem}:{mark.part}"
 

@@ -21,10 +21,23 @@ CREATE TABLE IF NOT EXISTS work (digest TEXT PRIMARY KEY, files BLOB NOT NULL);
 CREATE TABLE IF NOT EXISTS attempts (
     id INTEGER PRIMARY KEY, assignment TEXT NOT NULL, identity TEXT NOT NULL,
     seen INTEGER NOT NULL, about BLOB NOT NULL, UNIQUE (assignment, identity));
-CREATE TABLE IF NOT EXISTS marks (attempt INTEGER PRIMARY KEY REFERENCES attempts, graded BLOB NOT NULL);
-CREATE TABLE IF NOT EXISTS moves (id INTEGER PRIMARY KEY, assignment TEXT NOT NULL, about BLOB NOT NULL);
-CREATE TABLE IF NOT EXISTS decisions (id INTEGER PRIMARY KEY, assignment TEXT NOT NULL, about BLOB NOT NULL);
+CREATE TABLE IF NOT EXISTS marks (
+    attempt INTEGER PRIMARY KEY REFERENCES attempts, graded BLOB NOT NULL);
+CREATE TABLE IF NOT EXISTS moves (
+    id INTEGER PRIMARY KEY, assignment TEXT NOT NULL, about BLOB NOT NULL);
+CREATE TABLE IF NOT EXISTS decisions (
+    id INTEGER PRIMARY KEY, assignment TEXT NOT NULL, about BLOB NOT NULL);
 """
+
+
+class Options(msgspec.Struct, frozen=True):
+    """How `grade` was last run. Paths are relative to the course, and empty if not given."""
+
+    out: str = ""
+    roster: str = ""
+    worksheet: str = ""
+    sandbox: bool = True
+    reveal: bool = False
 
 
 class Registered(msgspec.Struct, frozen=True):
@@ -37,6 +50,7 @@ class Registered(msgspec.Struct, frozen=True):
     ledger: list[LedgerLine] = []
     """What became of each file of the latest download."""
     notes: list[str] = []
+    options: Options = Options()
 
 
 class Handed(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -103,6 +117,10 @@ def now() -> datetime:
     return datetime.now(UTC).replace(microsecond=0)
 
 
+def has_store(course: Path) -> bool:
+    return (course / ".autograder" / "store.sqlite").is_file()
+
+
 def private_folder(course: Path) -> Path:
     """Where a course keeps its store and locks. It hides itself from git."""
     folder = course / ".autograder"
@@ -114,6 +132,10 @@ def private_folder(course: Path) -> Path:
 
 _encode = msgspec.json.encode
 _GRADED = msgspec.msgpack.Decoder(Graded)
+
+
+def _identity(handed: Handed) -> str:
+    return _encode([handed.students, handed.digest, handed.time, handed.late]).decode()
 
 
 class Store:
@@ -135,7 +157,8 @@ class Store:
         return [value for (value,) in self._db.execute(query, values)]
 
     def assignments(self) -> dict[str, Registered]:
-        rows = self._column("SELECT about FROM assignments ORDER BY id")
+        """The most recently graded comes last."""
+        rows = self._column("SELECT about FROM assignments ORDER BY rowid")
         return {
             each.id: each for each in (msgspec.json.decode(row, type=Registered) for row in rows)
         }
@@ -157,14 +180,23 @@ class Store:
             files = msgspec.msgpack.encode(attempt.read())
             self._db.execute("INSERT INTO work VALUES (?, ?)", (attempt.digest, files))
         handed = msgspec.convert(attempt, Handed, from_attributes=True)
-        identity = _encode([handed.students, handed.digest, handed.time, handed.late]).decode()
+        identity = _identity(handed)
         self._db.execute(
             "INSERT INTO attempts (assignment, identity, seen, about) VALUES (?, ?, ?, ?) "
-            "ON CONFLICT (assignment, identity) DO UPDATE SET seen = excluded.seen, about = excluded.about",
+            "ON CONFLICT (assignment, identity) "
+            "DO UPDATE SET seen = excluded.seen, about = excluded.about",
             (assignment, identity, seen, _encode(handed)),
         )
         query = "SELECT id FROM attempts WHERE assignment = ? AND identity = ?"
         return int(self._db.execute(query, (assignment, identity)).fetchone()[0])
+
+    def reassign(self, assignment: str, attempts: list[Handed], decisions: list[Decision]) -> None:
+        """Give stored attempts other students, together with the decisions that follow them."""
+        rows = [(_identity(each), _encode(each), each.id) for each in attempts]
+        with self._db:
+            query = "UPDATE OR IGNORE attempts SET identity = ?, about = ? WHERE id = ?"
+            self._db.executemany(query, rows)
+            self._add_decisions(assignment, decisions)
 
     def attempts(self, assignment: str) -> list[Handed]:
         """In the order in which they were last seen in a download."""
@@ -198,8 +230,11 @@ class Store:
 
     def decide(self, assignment: str, decisions: Iterable[Decision]) -> None:
         with self._db:
-            rows = [(assignment, _encode(decision)) for decision in decisions]
-            self._db.executemany("INSERT INTO decisions (assignment, about) VALUES (?, ?)", rows)
+            self._add_decisions(assignment, decisions)
+
+    def _add_decisions(self, assignment: str, decisions: Iterable[Decision]) -> None:
+        rows = [(assignment, _encode(decision)) for decision in decisions]
+        self._db.executemany("INSERT INTO decisions (assignment, about) VALUES (?, ?)", rows)
 
     def history(self, assignment: str) -> list[Decision]:
         """Every decision, oldest first."""

@@ -55,6 +55,7 @@ class Output:
             self._before = msgspec.json.decode(ledger.read_bytes(), type=_Manifest).files
         self._now: dict[str, _Made] = {}
         self._staged: list[str] = []
+        self._places: dict[str, int] = {}
         self._cleared = 0
         self._shared: dict[bytes, tuple[str, _Made]] = {}
         shutil.rmtree(self._staging, ignore_errors=True)
@@ -75,6 +76,7 @@ class Output:
         """
         content = content.encode() if isinstance(content, str) else content
         draft = f"{self._staging}/{len(self._staged)}"
+        self._places[name] = len(self._staged)
         self._staged.append(name)
         if shared and content in self._shared:
             first, made = self._shared[content]
@@ -87,6 +89,15 @@ class Output:
             file.write(content)
         if shared:
             self._shared[content] = draft, self._now[name]
+
+    def stamp(self, name: str) -> str:
+        """The stamp of a file that was kept or added."""
+        return self._now[name].stamp
+
+    def read(self, name: str) -> bytes:
+        """The content of a file that was kept or added."""
+        place = self._places.get(name)
+        return (self.folder / name if place is None else self._staging / str(place)).read_bytes()
 
     def _is_ours(self, name: str) -> bool:
         path = self.folder / name

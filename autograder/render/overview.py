@@ -2,32 +2,19 @@
 
 import statistics
 from collections import Counter
-from dataclasses import dataclass
 
 from autograder.course.analysis import FEWEST_TO_COMPARE, analyse
-from autograder.course.attention import Item
-from autograder.course.issued import Issued
 from autograder.course.ledger import file_fates
+from autograder.course.report import Report
 from autograder.course.sheets import sheet_bytes
-from autograder.course.standings import Standing
-from autograder.course.store import Registered, Store
+from autograder.course.store import Store
+from autograder.render.evidence import write_evidence
+from autograder.render.lms_files import Sent
 from autograder.render.output import Output
 from autograder.render.pages import render_page
 
 
-@dataclass(frozen=True)
-class Report:
-    """One run of `grade`. `path` is the assignment's file, quoted for a command line."""
-
-    path: str
-    issued: Issued
-    standings: list[Standing]
-    download: Registered
-    attention: list[Item]
-    notes: list[str]
-
-
-def write_overview(output: Output, report: Report, store: Store) -> None:
+def write_overview(output: Output, report: Report, store: Store, sent: list[Sent]) -> None:
     name, standings = report.download.id, report.standings
     fates = file_fates(report.download.ledger, store.attempts(name), standings)
     files = ([line.path, line.fate, " ".join(who), line.reason] for line, who in fates)
@@ -48,6 +35,8 @@ def write_overview(output: Output, report: Report, store: Store) -> None:
         fates=Counter(line.fate for line, _ in fates),
         moves=len(moves),
         unconfined=sum(not each.result.sandboxed for each in standings),
+        flags=write_evidence(output, report, store),
+        sent=sent,
         fewest=FEWEST_TO_COMPARE,
     )
     output.add("index.html", page)
