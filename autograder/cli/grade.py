@@ -52,10 +52,7 @@ def _confirm_reveal(assignment: Assignment, graded: Class) -> None:
 
 def _summary(report: Report, moves: list[Move], sent: list[Sent], out: Path) -> list[str]:
     lines, attention = [f"Note: {note}" for note in report.notes], report.attention
-    for file in sent:
-        lines.append(f"Upload {out / file.name} ({file.where}).")
-        for reason, students in file.left_out.items():
-            lines.append(f"  Left out, as {reason}: {', '.join(some(students))}")
+    lines += [line for file in sent for line in file.lines(out)]
     if moves:
         moved = [
             f"{', '.join(m.students)}, {m.part}: {m.before} -> {m.after}, as {m.why}" for m in moves

@@ -129,6 +129,8 @@ def read_class(
     stored = [this, *stored_assignments(store, assignment.bank.course, linked)]
     for each in stored if linked and course.tokens.count else ():
         each.require_lasting_ids(enrolled)
+    if unfinished := [each for each in linked if course.tokens.count and not store.is_graded(each)]:
+        raise InputError(f"Late tokens depend on {unfinished[0]}. Run `grade` on it to the end.")
     term = read_term(course, stored, others - linked, enrolled)
     counted = policy.counted_attempts(term.course, term.assignments, term.works)
     expected = (enrolled or {*issued.header.students}) - this.forgotten

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from autograder.course.attention import Item, needs_attention
 from autograder.course.classes import Class
 from autograder.course.issued import Issued
 from autograder.course.ledger import from_earlier
-from autograder.course.roster import Roster, Student, read_roster
+from autograder.course.roster import Roster, Student
 from autograder.course.standings import Standing
 from autograder.course.store import Options, Registered
 
@@ -59,12 +60,10 @@ def make_report(
     return report
 
 
-def roster_for(assignment: Assignment, given: Path | None, options: Options) -> Roster | None:
-    """The roster that was given, else the one that `grade` was last given, else course.toml's."""
-    last = assignment.bank.course / options.roster
-    listed = assignment.policy.roster if assignment.policy else None
-    path = given or (last if last.is_file() else listed)
-    return read_roster(path) if path else None
+def last_roster(course: Path, graded: Iterable[Registered]) -> Path | None:
+    """The roster that `grade` was last given for any of these, if it is still there."""
+    paths = [course / each.options.roster for each in graded]
+    return next(filter(Path.is_file, reversed(paths)), None)
 
 
 def grade_command(assignment: Assignment, options: Options) -> str:

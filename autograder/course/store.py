@@ -217,6 +217,11 @@ class Store:
             number: _GRADED.decode(row) for number, row in self._db.execute(query, (assignment,))
         }
 
+    def is_graded(self, assignment: str) -> bool:
+        """Whether every attempt has marks, as it does not after a killed run."""
+        unmarked = "assignment = ? AND id NOT IN (SELECT attempt FROM marks)"
+        return not self._column(f"SELECT id FROM attempts WHERE {unmarked}", assignment)
+
     def save_marks(self, assignment: str, marks: dict[int, Graded], moves: list[Move]) -> None:
         rows = [(number, msgspec.msgpack.encode(graded)) for number, graded in marks.items()]
         with self._db:

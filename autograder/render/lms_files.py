@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from autograder.course.report import Report
+from autograder.course.report import Report, some
 from autograder.course.standings import Standing
 from autograder.render import uploads
 from autograder.render.feedback import feedback_text
@@ -20,6 +20,10 @@ class Sent(msgspec.Struct, frozen=True):
     name: str
     where: str
     left_out: dict[str, list[str]]
+
+    def lines(self, folder: Path) -> list[str]:
+        omitted = [f"  Left out, as {k}: {', '.join(some(v))}" for k, v in self.left_out.items()]
+        return [f"Upload {folder / self.name} ({self.where}).", *omitted]
 
 
 def by_reason(left_out: dict[str, str]) -> dict[str, list[str]]:

@@ -1,0 +1,153 @@
+import getpass
+from pathlib import Path
+
+import click
+
+from autograder.cli.common import FILE, FOLDER, counted
+from autograder.course.assignment import read_assignment
+from autograder.course.cells import read_number
+from autograder.course.lookup import Lookup
+from autograder.course.marksheets import read_decisions
+from autograder.course.overrides import YES, Decider, describe
+from autograder.course.report import grade_command, some
+from autograder.course.store import Action, Decision, Store, open_store, working_on
+from autograder.render.terminal import inert
+
+SHEETS = click.Path(exists=True, path_type=Path)
+
+
+def _subjects(
+    decider: Decider, names: tuple[str, ...], for_all: bool, group: str | None
+) -> tuple[list[str], str]:
+    """The students, or [""] for everyone, and the part."""
+    lookup = decider.lookup
+    if len(names) > 2 or (group and len(names) != 1):
+        raise click.UsageError("Name one STUDENT and one PART at most; with --group, a PART alone.")
+    if not names:
+        return [""], ""
+    if group:
+        return decider.group(lookup.part(names[0]), group), lookup.part(names[0])
+    if len(names) == 2:
+        student = lookup.student(names[0])
+        return [student], lookup.part(names[1], student)
+    if for_all or (lookup.find_part(names[0]) and not lookup.find_student(names[0])):
+        return [""], lookup.part(names[0])
+    return [lookup.student(names[0])], ""
+
+
+def _export(decider: Decider, store: Store, part: str, folder: Path, markers: list[str]) -> None:
+    from autograder.render.marking_sheets import jobs_for, write_sheets
+    from autograder.render.output import writing
+
+    assignment = decider.assignment
+    if not (attempts := jobs_for(decider.lookup, part)):
+        click.echo("No graded attempt waits for a person's mark.")
+        return
+    with writing(folder, f"export-{assignment.id}") as output:
+        counts = write_sheets(output, store, assignment.cover.title, attempts, markers)
+    for marker, count in counts.items():
+        click.echo(f"{folder / marker}.xlsx: {counted(count, 'answer')}, shown in {marker}.html")
+    click.echo(f"Bring them back with: autograder override {assignment.path} --from {folder}")
+
+
+def _tell(decider: Decider, decisions: list[Decision]) -> None:
+    lookup = decider.lookup
+    lines = some([describe(each, lookup) for each in decisions]) or ["Nothing is new."]
+    named = {each.student for each in decisions if each.action in ("points", "extension")}
+    attempts = (lookup.standings[each].attempt for each in named & lookup.standings.keys())
+    if rest := {student for each in attempts if each for student in each.students} - named:
+        lines.append(f"Unchanged, though in the same group: {', '.join(some(sorted(rest)))}")
+    if decisions:
+        command = grade_command(decider.assignment, lookup.options)
+        lines.append(f"To write the output again, run: {command}")
+    click.echo(inert("\n".join(lines)))
+
+
+@click.command("override")
+@click.argument("path", metavar="ASSIGNMENT", type=FILE)
+@click.argument("names", metavar="[STUDENT] [PART]", nargs=-1)
+@click.option("--points", metavar="N", help="Set a part's points.")
+@click.option("--comment", help="Words for the student, on a part or on the whole.")
+@click.option("--group", metavar="BEHAVIOUR", help="For all whose answer to PART is in this group.")
+@click.option("--drop", is_flag=True, help="Take PART out of everyone's total and maximum.")
+@click.option("--full", is_flag=True, help="Give everyone full points for PART.")
+@click.option("--variant", metavar="CODE|own", help="Mark the student by this variant.")
+@click.option("--until", metavar="TIME", help="Extend the student's due time.")
+@click.option("--excuse", is_flag=True, help="Excuse the student from this assignment.")
+@click.option("--forget", is_flag=True, help="Leave the student out. Their work stays stored.")
+@click.option("--clear", is_flag=True, help="Undo the overrides of this STUDENT, PART, or both.")
+@click.option("--export", type=FOLDER, help="Write sheets for the parts that a person marks.")
+@click.option("--ta", multiple=True, metavar="NAME,...", help="Split --export among these.")
+@click.option("--from", "sheets", type=SHEETS, multiple=True, help="A sheet, or a folder of them.")
+@click.option("--replace", is_flag=True, help="Let --from replace overrides that differ.")
+@click.option("--why", default="", help="The reason, for staff.")
+@click.option("--who", help="Who decided.  [default: your login name]")
+@click.option("--roster", type=FILE, help="[default: the one that `grade` used]")
+def command(
+    path: Path,
+    names: tuple[str, ...],
+    points: str | None,
+    comment: str | None,
+    group: str | None,
+    drop: bool,
+    full: bool,
+    variant: str | None,
+    until: str | None,
+    excuse: bool,
+    forget: bool,
+    clear: bool,
+    export: Path | None,
+    ta: tuple[str, ...],
+    sheets: tuple[Path, ...],
+    replace: bool,
+    why: str,
+    who: str | None,
+    roster: Path | None,
+) -> None:
+    """Set marks, comments and extensions by hand. They survive regrades, and can be undone.
+
+    A sheet for --from has the columns student, part, and points or comment; why and who are
+    optional. If any row is at fault, none is used.
+
+    \b
+    Example:
+      autograder override hw1.toml s1001 q2_grad --points 1.5 --why "sign slip"
+    """
+    values: dict[Action, str | None] = {
+        "points": None if points is None else str(read_number(points.strip(), "--points")),
+        "comment": comment,
+        "variant": variant,
+        "extension": until,
+    }
+    flags: dict[Action, bool] = {"drop": drop, "full": full, "excuse": excuse, "forget": forget}
+    wanted = {action: value for action, value in values.items() if value is not None}
+    if clear and wanted:
+        raise click.UsageError("--clear takes no new value. Leave one of them out.")
+    wanted |= {action: YES for action, given in flags.items() if given}
+    if sum(map(bool, [wanted or clear, export, sheets])) != 1:
+        raise click.UsageError("Give one of: a change such as --points, --export, or --from.")
+    if (ta and not export) or (replace and not sheets):
+        raise click.UsageError("--ta goes with --export, and --replace with --from.")
+    if sheets:  # A shell turns --from *.xlsx into one option and several arguments.
+        sheets += tuple(Path(name) for name in names if Path(name).is_file())
+        names = tuple(name for name in names if not Path(name).is_file())
+    if (sheets or export) and (group or names[1:]):
+        raise click.UsageError("--export and --from take a PART at most.")
+    assignment = read_assignment(path)
+    course = assignment.bank.course
+    with working_on(course, assignment.id), open_store(course) as store:
+        lookup = Lookup(assignment, store, roster)
+        decider = Decider(assignment, lookup, who or getpass.getuser(), why)
+        students, part = _subjects(decider, names, bool(drop or full or export or sheets), group)
+        if export:
+            markers = [name.strip() for each in ta for name in each.split(",")]
+            return _export(decider, store, part, export, markers or [decider.who])
+        if sheets:
+            decisions, blank = read_decisions(decider, sheets, part, replace)
+            click.echo(f"Skipped {counted(blank, 'blank row')}.\n" if blank else "", nl=False)
+        elif clear:
+            decisions = decider.clearing(students, part, list(wanted))
+        else:
+            decisions = decider.decisions(students, part, wanted)
+        store.decide(assignment.id, decisions)
+    return _tell(decider, decisions)

@@ -1,0 +1,63 @@
+"""The files that `gradebook` writes."""
+
+from decimal import Decimal
+from fractions import Fraction
+
+from autograder.course.policy import Course, Statement
+from autograder.course.policy.quantities import figure
+from autograder.course.policy.records import Line
+from autograder.course.roster import Student
+from autograder.course.sheets import sheet_bytes
+from autograder.render.lms_files import Sent, by_reason
+from autograder.render.output import Output
+from autograder.render.statement import statement_page
+from autograder.render.uploads import Upload, canvas_gradebook
+
+CANVAS_COLUMN = "Course total"
+
+
+def _percent(share: Fraction | None) -> str:
+    return "" if share is None else figure(100 * share)
+
+
+def _points(line: Line) -> str:
+    """After any penalty. Where there is no mark, the reason stands in its place."""
+    return line.state if line.share is None else figure(line.share * (line.max or 0))
+
+
+def _table(statements: list[Statement], roster: dict[str, Student]) -> bytes:
+    first = statements[0].categories
+    columns = ["student", "name", "total %", "grade", "so far %"]
+    columns += [f"{category.name} %" for category in first]
+    columns += [line.assignment for category in first for line in category.lines]
+    rows = []
+    for each in statements:
+        name = roster[each.student].name if each.student in roster else ""
+        row = [each.student, name, _percent(each.total), each.grade or "", _percent(each.so_far)]
+        row += [_percent(None if c.waiting_for else c.share) for c in each.categories]
+        row += [_points(line) for category in each.categories for line in category.lines]
+        left = "" if each.tokens_left is None else str(each.tokens_left)
+        rows.append([*row, left, " ".join(each.incomplete)])
+    return sheet_bytes([*columns, "tokens left", "waits for"], rows, ".csv")
+
+
+def write_gradebook(
+    output: Output, course: Course, statements: list[Statement], roster: dict[str, Student]
+) -> list[Sent]:
+    output.add("gradebook.csv", _table(statements, roster))
+    uploads, left_out = [], {}
+    for each in statements:
+        output.add(f"statements/{each.student}.html", statement_page(each, course.title))
+        listed = roster.get(each.student)
+        if not (listed and listed.lms_ids.keys() & {"canvas", "sis"}):
+            left_out[each.student] = "the roster has no Canvas or SIS id for them"
+        elif each.total is None:
+            left_out[each.student] = "their total is incomplete"
+        else:
+            uploads.append(
+                Upload(each.student, None, Decimal(_percent(each.total)), 100, "", "", listed)
+            )
+    if not uploads:
+        return []
+    output.add("canvas-grades.csv", canvas_gradebook(uploads, CANVAS_COLUMN, left_out))
+    return [Sent("canvas-grades.csv", "Grades > Import", by_reason(left_out))]
