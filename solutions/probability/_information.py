@@ -1,0 +1,19 @@
+"""Entropy, for the problems that ask about it."""
+
+import sympy
+
+BASES = {"bits": 2, "nats": sympy.E}
+
+
+def entropy_in(unit, masses):
+    return -sum(p * sympy.log(p) for p in masses if p) / sympy.log(BASES[unit])
+
+
+def other_unit(unit):
+    return "nats" if unit == "bits" else "bits"
+
+
+def entropy_by_tilting(unit, masses):
+    """For proofs: entropy is the rate at which the sum of p^t falls at t = 1."""
+    t = sympy.Symbol("t")
+    return -sum(p**t for p in masses if p).diff(t).subs(t, 1) / sympy.log(BASES[unit])
