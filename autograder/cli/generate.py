@@ -3,12 +3,31 @@ from pathlib import Path
 import click
 
 from autograder.cli.common import FILE, FOLDER, counted, progress
-from autograder.course.assignment import read_assignment
+from autograder.course.assignment import Assignment, read_assignment
+from autograder.course.issued import Issued
 from autograder.course.issuing import MAX_VARIANTS, issue
 from autograder.course.roster import read_roster
 from autograder.course.store import working_on
 from autograder.render.handout import handouts, write_handouts
-from autograder.render.output import writing
+from autograder.render.output import Output, writing
+
+
+def _write_paper(output: Output, assignment: Assignment, issued: Issued) -> list[str]:
+    """Return what to tell the instructor."""
+    from autograder.course.answer_sheets import blank_sheets
+    from autograder.render.pdf.printing import Press
+
+    for name, content in blank_sheets(issued):
+        output.add(f"staff/{name}", content)
+    output.require_room()
+    press = Press(assignment, issued, progress)
+    files = ", ".join(str(output.folder / name) for name in press.write(output))
+    moved = ["The answer boxes moved, so papers printed earlier no longer match these."]
+    return [
+        f"Print {files} double-sided: {counted(press.layout.sheets, 'sheet')} for each paper.",
+        f"Keys, and sheets for typing in answers or points, are in {output.folder / 'staff'}.",
+        *moved * press.moved,
+    ]
 
 
 @click.command("generate")
@@ -18,6 +37,7 @@ from autograder.render.output import writing
 @click.option("--out", type=FOLDER, required=True)
 @click.option("--reissue", metavar="PROBLEM", multiple=True, help="Draw this problem anew for all.")
 @click.option("--update", is_flag=True, help="Apply an edited list of problems, parts or points.")
+@click.option("--pdf", is_flag=True, help="Also papers to print, keys, and sheets for marking.")
 def command(
     path: Path,
     roster: Path | None,
@@ -25,6 +45,7 @@ def command(
     out: Path,
     reissue: tuple[str, ...],
     update: bool,
+    pdf: bool,
 ) -> None:
     """Issue an assignment. Variants are frozen in a record beside it: commit that file.
 
@@ -46,9 +67,13 @@ def command(
         made = handouts(issued, settings.self_check == "full", settings.notebook)
         with writing(out, f"generate-{assignment.id}") as output:
             archive = write_handouts(output, issued, progress(made, count, "Writing"), data)
+            printed = _write_paper(output, assignment, issued) if pdf else []
             output.require_room()
             # The record comes first, so that no handout exists without its key.
             issued.write(assignment.record_path)
     click.echo(f"Wrote {counted(count, 'handout')} to {out / 'handouts'}.")
-    click.echo(f"Post {out / archive} for the class: each student gets their own from it.")
+    post = "Unless this is an exam, post" if pdf else "Post"
+    click.echo(f"{post} {out / archive} for the class: each student gets their own from it.")
+    for line in printed:
+        click.echo(line)
     click.echo(f"The keys are in {assignment.record_path}: keep it, and keep it from students.")

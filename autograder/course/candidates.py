@@ -8,6 +8,7 @@ from fractions import Fraction
 from msgspec.structs import replace
 
 from autograder.course import policy
+from autograder.course.grader import SHEET
 from autograder.course.issued import Issued
 from autograder.course.standings import (
     blank_result,
@@ -66,7 +67,10 @@ def candidates(store: Store, issued: Issued) -> dict[str, list[Candidate]]:
     for attempt in store.attempts(name):
         for student in attempt.students if attempt.id in marks else ():
             if student not in forgotten:
-                attempts.setdefault(student, []).append(attempt)
+                earlier = attempts.get(student, [])
+                if attempt.main == SHEET:  # A row typed again is a correction, not a second try.
+                    earlier = [each for each in earlier if each.main != SHEET]
+                attempts[student] = [*earlier, attempt]
     attempts = {student: _oldest_first(each) for student, each in attempts.items()}
     settled = {student for student, own in decisions.items() if decided(own, "variant")}
     latest = (own[-1] for own in attempts.values() if settled.isdisjoint(own[-1].students))

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from autograder.course.answer_sheets import is_sheet, take_in_sheet
 from autograder.course.assignment import Assignment
 from autograder.course.intake import collect
 from autograder.course.intake.records import Attempt, Origin
@@ -60,7 +61,10 @@ def take_in(
     ledger, notes = (before.ledger, before.notes) if before else ([], [])
     if source is not None:
         known = issued.header.students
-        intake = collect(source, assignment.cover.file, roster, assignment.zone, known)
+        if is_sheet(source):
+            intake = take_in_sheet(source, issued, store, roster)
+        else:
+            intake = collect(source, assignment.cover.file, roster, assignment.zone, known)
         if not intake.ledger:
             raise InputError(f"There are no files in {source}.")
         _follow_roster(store, assignment.id, intake.attempts)

@@ -2,8 +2,10 @@
 
 import re
 
-from autograder.records.key import QuestionKey
-from autograder.records.paper import Question
+from autograder.bank.loading import Problem
+from autograder.bank.tasks import bare_task
+from autograder.records.key import Key, QuestionKey
+from autograder.records.paper import Cover, Paper, Question
 from autograder.render.markup import latex_faults, split_math
 from autograder.verification.report import Report
 
@@ -23,6 +25,20 @@ def texts_of(question: Question, key: QuestionKey) -> dict[str, str]:
         texts[f"The answer to {part}"] = its.shown
         texts |= {f"The mistake {each.name}": f"{each.shown} {each.says}" for each in its.mistakes}
     return texts
+
+
+def check_printing(report: Report, problem: Problem, question: Question, key: QuestionKey) -> None:
+    """A key repeats its question, so one document tries both."""
+    from autograder.render.pdf.documents import Stationery, key_source
+    from autograder.render.pdf.engine import CannotTypeset, compile_pdf
+
+    functions = (ask for ask in question.asks if ask.kind == "function")
+    tasks = {ask.name: bare_task(problem, ask.part, ask.name) for ask in functions}
+    paper = Paper(Cover("sample", "", ""), "", [question], tasks)
+    try:
+        compile_pdf(key_source(paper, Key({problem.id: key}, {}), Stationery(), {}))
+    except CannotTypeset as error:
+        report.error("It cannot be printed", str(error), seed=0)
 
 
 def check_text(report: Report, texts: dict[str, str], seed: int) -> None:

@@ -11,7 +11,7 @@ from autograder.bank.solution import Proof
 from autograder.errors import InputError
 from autograder.verification.functions import check_function
 from autograder.verification.report import Report
-from autograder.verification.typesetting import check_text, texts_of
+from autograder.verification.typesetting import check_printing, check_text, texts_of
 from autograder.verification.variety import check_variety
 from autograder.verification.written import WrittenVerifier
 
@@ -39,6 +39,8 @@ def verify_problem(bank: Bank, name: str, seeds: int, mutants: bool = True) -> R
                 report.error("The givens use randomness other than `draw`", seed=seed)
             variants.append((question, key))
             check_text(report, texts_of(question, key), seed)
+            if seed == 0:
+                check_printing(report, problem, question, key)
             written.check(question, key, seed)
             for ask in question.asks if in_full else ():
                 if ask.kind == "function":

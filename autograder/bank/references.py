@@ -1,0 +1,20 @@
+"""A code part's reference solution as text, for staff who mark code on paper."""
+
+import inspect
+import textwrap
+from typing import Any
+
+from autograder.bank.loading import Problem
+
+
+def reference_source(problem: Problem, part: str) -> str:
+    """The reference, then the helpers from solutions/ that it names."""
+    found: list[Any] = [problem.reference(part)]
+    for code in found:
+        names = inspect.getclosurevars(code).globals if inspect.isfunction(code) else {}
+        helpers = (each for _, each in sorted(names.items()) if inspect.isfunction(each))
+        found += [h for h in helpers if h.__module__.startswith("solutions.") and h not in found]
+    try:
+        return "\n".join(textwrap.dedent(inspect.getsource(code)) for code in found)
+    except (OSError, TypeError):  # A library's function or a partial has no source to show.
+        return ""
