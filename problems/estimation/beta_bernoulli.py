@@ -16,7 +16,8 @@ NUMERALS = ["I", "II", "III", "IV"]
 statement = r"""
 In each trial <<story>> ($x=1$) with probability $\theta$, or not ($x=0$). Trials are independent
 given $\theta$. The distribution Beta$(a,b)$ has density proportional to
-$\theta^{a-1}(1-\theta)^{b-1}$ on $[0,1]$, and mean $a/(a+b)$.
+$\theta^{a-1}(1-\theta)^{b-1}$ on $[0,1]$, mean $a/(a+b)$ and variance
+$ab/((a+b)^2(a+b+1))$.
 
 Your prior is Beta$(<<a>>,<<b>>)$, and you observe $<<xs>>$.
 """
@@ -28,8 +29,9 @@ def givens(draw):
     u, v = a + ones, b + zeros
     draw.require(abs((u - 1) / (u + v - 2) - 0.5) >= 0.1, "a peak that is clearly off centre")
     # One rival has the same peak, so the width must be read too.
-    narrow = (8 * u - 7, 8 * v - 7)
-    curves = draw.shuffle([(u, v), (v, u), narrow, narrow[::-1]])
+    evidence = draw.choice([8, 0.125])
+    rival = (1 + evidence * (u - 1), 1 + evidence * (v - 1))
+    curves = draw.shuffle([(u, v), (v, u), rival, rival[::-1]])
     return {
         "story": draw.choice(STORIES),
         "a": a,
@@ -46,16 +48,18 @@ def givens(draw):
     """Four densities on 0 to 1, labelled I to IV. <% for u, v in curves %>Plot
 <<["I", "II", "III", "IV"][loop.index0]>> peaks near <<((u - 1)/(u + v - 2))|sig(2)>> and has a
 standard deviation near <<((u*v/(u + v + 1))**0.5/(u + v))|sig(1)>>. <% endfor %>""",
-    size=(8, 2.2),
+    size=(9, 2.4),
     panels=4,
 )
 def densities(axes, curves):
     grid = np.linspace(0, 1, 201)
+    for ax in axes[1:]:
+        ax.sharey(axes[0])
     for ax, numeral, curve in zip(axes, NUMERALS, curves, strict=True):
-        u, v = map(int, curve)
+        u, v = map(float, curve)
         height = grid ** (u - 1) * (1 - grid) ** (v - 1)
         ax.plot(grid, height / height.mean(), color="black")
-        ax.set(title=numeral, xlabel="θ", xlim=(0, 1), ylim=(0, 13), xticks=[0, 0.5, 1])
+        ax.set(title=numeral, xlabel="θ", xlim=(0, 1), xticks=np.linspace(0, 1, 6))
 
 
 posterior = parts.vector("The posterior is Beta$(a',b')$. Give $a'$ and $b'$, in that order.")

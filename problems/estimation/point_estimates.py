@@ -17,7 +17,7 @@ STORIES = [
 CLAIMS = {
     "flat_map": "With the prior Beta$(1,1)$, the MAP estimate equals the MLE.",
     "flat_mean": "With the prior Beta$(1,1)$, the posterior mean equals the MLE.",
-    "limit": r"As $n\to\infty$ with the share of successes fixed, all three estimates tend to it.",
+    "limit": r"As $n\to\infty$ at a fixed share of successes, all three estimates approach it.",
     "between": "The posterior mean lies between the prior mean and the MLE, or equals both.",
     "mean_risk": "The posterior mean minimises the posterior expected squared error.",
     "map_risk": "The MAP estimate minimises the posterior expected squared error.",

@@ -56,6 +56,10 @@ def gaussian_kernel(x, mean, variance):
     return sympy.exp(-((x - mean) ** 2) / (2 * variance))
 
 
+def gaussian(x, mean, variance):
+    return gaussian_kernel(x, mean, variance) / sympy.sqrt(2 * sympy.pi * variance)
+
+
 def bernoulli(x, p=theta):
     return p**x * (1 - p) ** (1 - x)
 

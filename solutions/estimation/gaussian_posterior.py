@@ -12,7 +12,7 @@ so the posterior variance is $<<variance>>$. The mean weights the prior mean and
 its precision:
 $$<<variance>>\left(\frac{<<m>>}{<<tau**2>>}+\frac{<<sum(xs)>>}{<<sigma**2>>}\right)=<<mean>>.$$
 In general the prior brings the precision $1/\tau^2$ and the data bring $n/\sigma^2$, so
-<<quantity>> is $<<general>>$. In the code each reading brings its own precision; with no readings
+the answer is $<<general>>$. In the code each reading brings its own precision; with no readings
 the sums are 0, and the prior comes back.
 """
 
@@ -61,7 +61,7 @@ def prior_ignored(xs):
 
 @mistake(general, says="Your formula should change as measurements accumulate.", credit=0.25)
 def n_left_out(asked):
-    return general(asked).replace("n", "1")
+    return general(asked).replace("n ", "").replace("n", "1")
 
 
 @mistake(fuse_readings, says="Return the variance, not the precision.", credit=0.5)

@@ -4,7 +4,8 @@ import numpy as np
 import sympy
 
 from autograder import mistake, proof
-from solutions.estimation import _claims
+from problems.estimation.negative_log_likelihood import OBJECTIVES
+from solutions.linear_algebra import _claims
 
 explanation = r"""
 Multiplying the table's entries for the observed symbols gives
@@ -23,11 +24,11 @@ underflow. So the code takes logarithms first, of the observed symbols only, and
 """
 
 FACTS = {
-    "nll": (True, r"$-\ln L$ falls as $L$ rises: the same estimate."),
-    "mean": (True, r"The average is $-\ln L$ divided by a positive constant: the same estimate."),
-    "bits": (True, r"The sum in base 2 is $\ln L/\ln 2$: the same estimate."),
-    "reciprocal": (True, r"$1/L$ falls as $L$ rises: the same estimate."),
-    "shifted": (True, r"$5-2\ln L$ falls as $L$ rises: the same estimate."),
+    "nll": (True, r"$-\ln L$ falls as $L$ rises."),
+    "mean": (True, r"The average is $-\ln L$ divided by a positive constant."),
+    "bits": (True, r"The sum in base 2 is $\ln L/\ln 2$."),
+    "reciprocal": (True, r"$1/L$ falls as $L$ rises."),
+    "shifted": (True, r"$5-2\ln L$ falls as $L$ rises."),
     "least_log": (False, r"Minimising $\ln L$ finds the least likely $\theta$."),
     "sum": (False, "A sum of probabilities prefers $(0.9,0.2)$ to $(0.5,0.5)$; $L$ does not."),
     "log_sum": (False, "The log of a sum ranks models as the sum does, not as the product does."),
@@ -37,7 +38,7 @@ FACTS = {
 
 
 def verdicts(shown):
-    return _claims.reasons(FACTS, shown)
+    return _claims.review(shown, OBJECTIVES, FACTS)
 
 
 def likelihoods(table, xs):
@@ -53,7 +54,7 @@ def best(likelihoods):
 
 
 def equivalents(shown):
-    return _claims.true_ones(FACTS, shown)
+    return _claims.holding(shown, FACTS)
 
 
 def why():
@@ -84,7 +85,7 @@ def least_likely(likelihoods):
 
 @mistake(equivalents, says="Independent samples multiply their probabilities; they do not add.")
 def adds_probabilities(shown):
-    return _claims.misjudged(FACTS, shown, "sum")
+    return _claims.misjudging("sum", shown, FACTS)
 
 
 @mistake(source_nlls, says="Sum over the sample; do not average.", credit=0.5)

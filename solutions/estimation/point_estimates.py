@@ -4,9 +4,10 @@ import numpy as np
 import sympy
 
 from autograder import mistake, proof
+from problems.estimation.point_estimates import CLAIMS
 from solutions.estimation import _calculus as calculus
-from solutions.estimation import _claims
 from solutions.estimation._calculus import theta
+from solutions.linear_algebra import _claims
 
 explanation = r"""
 The likelihood $\theta^{<<k>>}(1-\theta)^{<<n - k>>}$ peaks at the share of successes,
@@ -37,7 +38,7 @@ FACTS = {
 
 
 def verdicts(shown):
-    return _claims.reasons(FACTS, shown)
+    return _claims.review(shown, CLAIMS, FACTS)
 
 
 def likeliest(n, k):
@@ -53,7 +54,7 @@ def centre(n, k, a, b):
 
 
 def truths(shown):
-    return _claims.true_ones(FACTS, shown)
+    return _claims.holding(shown, FACTS)
 
 
 def grid_estimates(grid, prior, log_likelihood):
@@ -79,7 +80,7 @@ def prior_mean(a, b):
 
 @mistake(truths, says="A skewed density has its mean and its mode in different places.")
 def flat_prior_does_nothing(shown):
-    return _claims.misjudged(FACTS, shown, "flat_mean")
+    return _claims.misjudging("flat_mean", shown, FACTS)
 
 
 @mistake(grid_estimates, says="`exp` underflows or overflows here. Shift the logarithms first.")

@@ -1,0 +1,60 @@
+"""The MLE for a Gaussian mean."""
+
+import numpy as np
+
+from autograder import parts
+from problems.estimation._derivations import mle_derivation, symbols
+
+prerequisites = ["estimation/negative_log_likelihood"]
+difficulty = "easy"
+minutes = 20
+
+MODELS = [
+    (1, 0, r"A thermometer reads a temperature $\theta$, with noise"),
+    (1, 3, r"A balance weighs a sample of mass $\theta$ in a dish of mass 3, with noise"),
+    (2, 0, r"An echo travels to a wall at the distance $\theta$ and back. Its path is measured"),
+    (4, -1, r"An amplifier multiplies a voltage $\theta$ by 4, and loses 1. Its output is read"),
+]
+SYMBOLS = symbols("real", "real", sigma="positive")
+
+statement = r"""
+<<story>>. The readings $x_1,\dots,x_n$ are independent and Gaussian, with a known $\sigma>0$:
+$$p(x)=\frac1{\sqrt{2\pi\sigma^2}}\exp\left(-\frac{(x-\mu)^2}{2\sigma^2}\right),\qquad
+\mu=<<[gain, offset]|terms(["\\theta", ""])>>.$$
+"""
+
+
+def givens(draw):
+    gain, offset, story = draw.choice(MODELS)
+    return {
+        "story": story,
+        "gain": gain,
+        "offset": offset,
+        "xs": draw.integers(draw.integer(4, 6), between=(8, 19)),
+        "noise": draw.integer(2, 5),
+    }
+
+
+mle = mle_derivation(SYMBOLS)
+estimate = parts.number(r"Find the MLE of $\theta$ for the readings $<<xs>>$.")
+error = parts.number(
+    r"""Over repeated samples of <<len(xs)>> readings with $\sigma=<<noise>>$, what is the variance
+    of this estimator?"""
+)
+
+
+def cases(draw):
+    yield np.array([1.0, 2.0, 6.0]), np.array([0.0, 3.0]), 2.0
+    yield np.array([100.0, 101.0]), np.array([0.0, 100.0, -50.0]), 0.5
+    for n, k in [(1, 3), (4, 1), (3, 3), (1500, 5)]:
+        yield draw.rng.normal(2, 2, size=n), draw.rng.normal(size=k), draw.rng.uniform(1.5, 3)
+
+
+@parts.function(cases=cases, points=3, no_loops=True)
+def mean_log_likelihoods(x, means, sigma):
+    """Return, for each candidate mean, the natural log-likelihood of the whole sample x.
+
+    The readings in x, of shape (n,), are independent and Gaussian with standard deviation sigma.
+    means and the result have shape (k,). Keep every constant. The result must be finite even when
+    the likelihood is too small for a float.
+    """

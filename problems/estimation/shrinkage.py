@@ -1,0 +1,71 @@
+"""Mean squared error, and when bias helps."""
+
+import numpy as np
+
+from autograder import parts
+
+prerequisites = ["estimation/estimator_bias"]
+difficulty = "hard"
+minutes = 25
+
+FORMS = {
+    "keep": r"c\bar X+(1-c)g",
+    "pull": r"(1-c)\bar X+cg",
+    "pseudo": r"\frac{n\bar X+cg}{n+c}",
+}
+
+statement = r"""
+$\bar X$ is the average of $n$ independent samples, each with mean $\mu$ and variance $\sigma^2$. To
+estimate $\mu$, you shrink it towards a fixed guess $g$: $$\hat\mu=<<estimator>>.$$
+The mean squared error (MSE) is $\mathbb E[(\hat\mu-\mu)^2]$. Where numbers are asked for, take
+$n=<<size>>$, $\sigma=<<noise>>$ and $g=<<guess>>$.
+"""
+
+
+def givens(draw):
+    form, guess = draw.choice(FORMS), draw.integer(2, 12)
+    return {
+        "form": form,
+        "estimator": FORMS[form],
+        "size": draw.integer(3, 9),
+        "noise": draw.integer(2, 6),
+        "guess": guess,
+        "truth": guess + draw.integer(-2, 4, exclude=[0]),
+        "setting": draw.integer(1, 4) if form == "pseudo" else draw.choice([0.2, 0.25, 0.6, 0.75]),
+    }
+
+
+mse = parts.formula(
+    "Give the MSE in general.",
+    symbols={
+        "c": "positive",
+        "g": "real",
+        "mu": "real",
+        "sigma": "positive",
+        "n": "positive integer",
+    },
+    points=2,
+)
+value = parts.number(r"Evaluate it for $\mu=<<truth>>$ and $c=<<setting|decimal>>$.", digits=3)
+best = parts.number(r"Which $c$ gives the least MSE when $\mu=<<truth>>$?", digits=3, points=2)
+reach = parts.number(
+    r"""With $c=<<setting|decimal>>$, the biased $\hat\mu$ has a lower MSE than the unbiased
+    $\bar X$ exactly when $|\mu-g|<r$. Find $r$.""",
+    digits=3,
+    points=2,
+)
+
+
+def cases(draw):
+    yield np.array([1.0, 2.0, 6.0]), 1.0
+    yield np.array([4.0]), 1.5
+    for size in [2, 5, 10, 300]:
+        yield draw.rng.normal(3, 2, size=size), draw.rng.uniform(-2, 1)
+
+
+@parts.function(cases=cases, points=2)
+def split_squared_error(estimates, truth):
+    """Return (squared bias, variance, MSE) of an estimator of the number truth.
+
+    The estimator takes each of the values in estimates, of shape (m,), with probability 1/m.
+    """

@@ -1,0 +1,156 @@
+from functools import cache
+
+import sympy
+
+from autograder import mistake, proof
+from problems.estimation.kinds_of_uncertainty import CLAIMS
+from solutions.estimation import _calculus as calculus
+from solutions.estimation._calculus import average, gaussian_kernel, theta
+from solutions.linear_algebra import _claims
+
+explanation = r"""
+By the law of total variance, the total is the mean of the models' variances plus the variance of
+their means. The first is aleatoric:
+$$<% for weight, variance in zip(weights, variances) %><<weight|decimal>>\cdot<<variance>><<
+"=" if loop.last else "+">><% endfor %><<aleatoric|decimal>>.$$
+The overall mean is $<<centre|decimal>>$, and the epistemic variance is the spread about it:
+$$<% for weight, mean in zip(weights, means) %><<weight|decimal>>(<<mean>>-<<centre|decimal>>)^2<<
+"=" if loop.last else "+">><% endfor %><<epistemic|decimal>>.$$
+For two models the same steps give the <<asked>> variance $<<general>>$.
+
+In the Gaussian model, with noise variance $\sigma^2$, prior variance $\tau^2$ and $n$ observations,
+the aleatoric variance is $\sigma^2$ and the epistemic one is $1/(1/\tau^2+n/\sigma^2)$.
+
+<<verdicts>>
+
+The code averages over the models, along axis 0, and squares the deviations before it averages them.
+"""
+
+FACTS = {
+    "data_epistemic": (True, "The epistemic variance falls as $n$ grows."),
+    "data_aleatoric": (False, "The aleatoric variance does not depend on $n$."),
+    "total_vanishes": (False, r"The total tends to $\sigma^2$, not to 0."),
+    "epistemic_vanishes": (True, r"The epistemic variance tends to 0 as $n\to\infty$."),
+    "prior_epistemic": (True, r"The epistemic variance rises with $\tau^2$."),
+    "prior_aleatoric": (False, "The aleatoric variance does not depend on the prior."),
+    "noise_both": (True, r"Both rise with $\sigma^2$: noisy data say less about $\mu$."),
+    "ordered": (False, r"The epistemic variance is below $\sigma^2/n$, so below the aleatoric."),
+}
+PARTS = {"aleatoric": "p*s^2 + (1 - p)*t^2", "epistemic": "p*(1 - p)*(a - b)^2"}
+
+
+def verdicts(shown):
+    return _claims.review(shown, CLAIMS, FACTS)
+
+
+def centre(weights, means):
+    return sympy.Matrix(weights).dot(means)
+
+
+def aleatoric(weights, variances):
+    return sympy.Matrix(weights).dot(variances)
+
+
+def epistemic(weights, means, centre):
+    return sympy.Matrix(weights).dot([(mean - centre) ** 2 for mean in means])
+
+
+def general(asked):
+    return PARTS.get(asked, " + ".join(PARTS.values()))
+
+
+def truths(shown):
+    return _claims.holding(shown, FACTS)
+
+
+def ensemble_uncertainty(means, deviations):
+    return (deviations**2).mean(axis=0), means.var(axis=0)
+
+
+@mistake(aleatoric, says="The models are not equally probable.", credit=0.25)
+def unweighted(variances):
+    return sum(variances) / 3
+
+
+@mistake(epistemic, says="That is the total variance. Only one part is epistemic.", credit=0.5)
+def total_given(aleatoric, epistemic):
+    return aleatoric + epistemic
+
+
+@mistake(general, says="Here $s$ and $t$ are standard deviations, not variances.", credit=0.5)
+def not_squared(asked):
+    return None if asked == "epistemic" else general(asked).replace("s^2", "s").replace("t^2", "t")
+
+
+@mistake(truths, says="Ask what would remain even if you knew the mean exactly.")
+def data_cure_all(shown):
+    return _claims.misjudging("total_vanishes", shown, FACTS)
+
+
+@mistake(ensemble_uncertainty, says="Average the variances, not the deviations.", credit=0.5)
+def deviations_averaged(means, deviations):
+    return deviations.mean(axis=0) ** 2, means.var(axis=0)
+
+
+def measured(weights, means, variances):
+    """The least squared error of a prediction, with the model known and with it unknown."""
+    y = sympy.Symbol("y")
+    laws = [{y: (mean, sympy.sqrt(v))} for mean, v in zip(means, variances, strict=True)]
+
+    def mixed(function):
+        return sum(weight * function(law) for weight, law in zip(weights, laws, strict=True))
+
+    known = mixed(lambda law: calculus.spread_of(y, law))
+    unknown = mixed(lambda law: average(y**2, law)) - mixed(lambda law: average(y, law)) ** 2
+    return {"aleatoric": known, "epistemic": unknown - known, "total": unknown}
+
+
+@proof(aleatoric)
+def knowing_the_model(measured):
+    return measured["aleatoric"]
+
+
+@proof(epistemic)
+def as_the_rest(measured):
+    return measured["epistemic"]
+
+
+@proof(general)
+def in_symbols(asked):
+    p, a, b, s, t = sympy.symbols("p a b s t", positive=True)
+    return measured([p, 1 - p], [a, b], [s**2, t**2])[asked]
+
+
+@cache
+def findings():
+    n, noise, prior, extra = sympy.symbols("n noise prior extra", positive=True)
+    density = gaussian_kernel(theta, 0, prior) * gaussian_kernel(1, theta, noise / n)
+    doubt = calculus.mean_and_variance(density)[1]
+    limit = sympy.cancel(doubt.subs(n, 1 / n)).subs(n, 0)
+
+    def slope(quantity, variable):
+        return sympy.factor(quantity.diff(variable))
+
+    return {
+        "data_epistemic": slope(doubt, n).is_negative,
+        "data_aleatoric": slope(noise, n).is_negative,
+        "total_vanishes": limit + noise == 0,
+        "epistemic_vanishes": limit == 0,
+        "prior_epistemic": slope(doubt, prior).is_positive,
+        "prior_aleatoric": slope(noise, prior).is_positive,
+        "noise_both": slope(doubt, noise).is_positive and slope(noise, noise).is_positive,
+        "ordered": not sympy.factor((noise - doubt).subs(n, 1 + extra)).is_positive,
+    }
+
+
+@proof(truths)
+def by_calculus(shown):
+    return {key for key in shown if findings()[key]}
+
+
+@proof(ensemble_uncertainty)
+def input_by_input(means, deviations):
+    weights = [sympy.Rational(1, means.rows)] * means.rows
+    columns = zip(means.T.tolist(), deviations.T.tolist(), strict=True)
+    found = [measured(weights, centres, [s**2 for s in spreads]) for centres, spreads in columns]
+    return [[each[kind] for each in found] for kind in ("aleatoric", "epistemic")]

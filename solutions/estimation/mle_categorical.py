@@ -1,0 +1,114 @@
+import numpy as np
+import sympy
+
+from autograder import mistake, proof
+from problems.estimation.mle_categorical import SYMBOLS
+from solutions.estimation import _derivations as derive
+from solutions.estimation._calculus import theta
+
+explanation = r"""
+Each observation contributes its category's probability. Take the logarithm, differentiate, and
+solve for a slope of 0:
+<<working>>
+The log-likelihood is concave in $\theta$, so this is the maximum, whatever $q$ is. Any category
+could play this role, so each one's MLE is its share of the sample. Here that is
+$<<counts[free - 1]>>$ out of $<<sum(counts)>>$, or $<<estimate>>$.
+
+Under the theory the likelihood is proportional to
+$t^{<<powers[0]>>}(<<[1, -powers[2]]|terms(["", "t"])>>)^{<<powers[1]>>}$, and the slope of its
+logarithm is 0 at $t=<<tied>>$.
+
+The code counts each label and divides by $n$. It must return $k$ numbers even if the last
+categories never occur.
+"""
+
+
+def mle(free, others):
+    a, b, c = (f"n_{k}" for k in (free, *others))
+    return derive.mle_stages(
+        f"theta^{a} * ((1 - theta)*q)^{b} * ((1 - theta)*(1 - q))^{c}",
+        f"{a}*log(theta) + ({b} + {c})*log(1 - theta) + {b}*log(q) + {c}*log(1 - q)",
+        f"{a}/theta - ({b} + {c})/(1 - theta)",
+        f"{a}/(n_1 + n_2 + n_3)",
+    )
+
+
+def working(free, others):
+    return derive.worked(mle(free, others), SYMBOLS)
+
+
+def estimate(mle, counts):
+    return mle.at(n_1=counts[0], n_2=counts[1], n_3=counts[2])
+
+
+def powers(tie, counts):
+    """(u, v, c), for a likelihood proportional to t^u (1 - c t)^v."""
+    a, b, c = counts
+    return {"ends": (a + c, b, 2), "double": (a + b, c, 3), "pairs": (2 * a + b, b + 2 * c, 1)}[tie]
+
+
+def tied(powers):
+    u, v, c = powers
+    return u / (c * (u + v))
+
+
+def categorical_mle(labels, k):
+    return np.bincount(labels, minlength=k) / len(labels)
+
+
+@mistake(mle, says="Check the step where you solve: collect every term in $\\theta$.", credit=0.5)
+def odds(free, others):
+    return f"n_{free}/(n_{others[0]} + n_{others[1]})"
+
+
+@mistake(tied, says="That fits $p_1$ alone. Every count says something about $t$.")
+def first_count_only(tie, counts):
+    share = counts[0] / sum(counts)
+    return sympy.sqrt(share) if tie == "pairs" else share
+
+
+@mistake(categorical_mle, says="Return `k` entries, even if the last categories never occur.")
+def too_short(labels, k):
+    return np.bincount(labels) / len(labels)
+
+
+def likelihood(probabilities, counts):
+    return sympy.prod(p**count for p, count in zip(probabilities, counts, strict=True))
+
+
+@proof(mle)
+def by_calculus(free, others):
+    q, counts = (
+        sympy.Symbol("q", positive=True),
+        sympy.symbols("n_1:4", positive=True, integer=True),
+    )
+    model = {free: theta, others[0]: (1 - theta) * q, others[1]: (1 - theta) * (1 - q)}
+    return derive.by_calculus(likelihood([model[k] for k in (1, 2, 3)], counts), q=q)
+
+
+def by_lagrange(counts):
+    """Each n_k / p_k equals the multiplier, and the probabilities add up to 1."""
+    *p, reciprocal = unknowns = sympy.symbols(f"p:{len(counts) + 1}")
+    stationary = [count * reciprocal - each for count, each in zip(counts, p, strict=True)]
+    (solution,) = sympy.linsolve([*stationary, sum(p) - 1], unknowns)
+    return list(solution[:-1])
+
+
+@proof(estimate)
+def with_a_multiplier(counts, free):
+    return by_lagrange(counts)[free - 1]
+
+
+@proof(tied)
+def by_maximising(tie, counts):
+    model = {
+        "ends": [theta, 1 - 2 * theta, theta],
+        "double": [theta, 2 * theta, 1 - 3 * theta],
+        "pairs": [theta**2, 2 * theta * (1 - theta), (1 - theta) ** 2],
+    }[tie]
+    return derive.peak(likelihood(model, counts))
+
+
+@proof(categorical_mle)
+def labels_with_a_multiplier(labels, k):
+    return by_lagrange([list(labels).count(label) for label in range(k)])

@@ -1,0 +1,126 @@
+import sympy
+
+from autograder import mistake, proof
+from problems.estimation.mle_gaussian_variance import SYMBOLS
+from solutions.estimation import _derivations as derive
+from solutions.estimation._calculus import gaussian_kernel, theta
+
+explanation = r"""
+Independent readings multiply. Take the logarithm, differentiate, and solve for a slope of 0:
+<<working>>
+The slope turns from positive to negative there, so it is the maximum.
+
+The squared distances of the <<len(xs)>> readings from $<<standard>>$ add up to $<<squares[0]>>$, so
+$\hat\theta\approx<<known|sig>>$. If $\mu$ is free, its MLE is the mean reading, $<<average>>$,
+whatever $\theta$ is. The squared distances from that add up to $<<squares[1]>>$, so
+$\hat\theta\approx<<unknown|sig>>$. The divisor is still $n$: dividing by $n-1$ removes the
+variance's bias, but does not maximise the likelihood.
+
+The code subtracts the means before it squares. The shortcut $\frac1n\sum_i x_i^2-\bar x^2$ takes
+the difference of two huge numbers, and loses every digit.
+"""
+
+SQUARES = "(sum_i (x_i - mu)^2)"
+STAGES = {
+    "variance": (
+        "prod_i (exp(-(x_i - mu)^2/(2*theta))/sqrt(2*pi*theta))",
+        f"-n/2 * log(2*pi*theta) - {SQUARES}/(2*theta)",
+        f"-n/(2*theta) + {SQUARES}/(2*theta^2)",
+        f"{SQUARES}/n",
+    ),
+    "standard deviation": (
+        "prod_i (exp(-(x_i - mu)^2/(2*theta^2))/(theta*sqrt(2*pi)))",
+        f"-n * log(theta) - n/2 * log(2*pi) - {SQUARES}/(2*theta^2)",
+        f"-n/theta + {SQUARES}/theta^3",
+        f"sqrt({SQUARES}/n)",
+    ),
+    "precision": (
+        "prod_i (sqrt(theta/(2*pi)) * exp(-theta*(x_i - mu)^2/2))",
+        f"n/2 * log(theta/(2*pi)) - theta*{SQUARES}/2",
+        f"n/(2*theta) - {SQUARES}/2",
+        f"n/{SQUARES}",
+    ),
+}
+HALF = sympy.Rational(1, 2)
+POWERS = {"variance": 1, "standard deviation": HALF, "precision": -1}
+
+
+def mle(spread):
+    return derive.mle_stages(*STAGES[spread])
+
+
+def working(spread):
+    return derive.worked(mle(spread), SYMBOLS)
+
+
+def average(xs):
+    return sum(xs) / len(xs)
+
+
+def squares(xs, standard, average):
+    return [sum((x - centre) ** 2 for x in xs) for centre in (standard, average)]
+
+
+def known(mle, xs, standard):
+    return mle.at(x=xs, mu=standard)
+
+
+def unknown(mle, xs, average):
+    return mle.at(x=xs, mu=average)
+
+
+def fit_gaussian_columns(X):
+    means = X.mean(axis=0)
+    return means, ((X - means) ** 2).mean(axis=0)
+
+
+@mistake(mle, says=r"That estimates the variance. Look again at what $\theta$ is.", credit=0.25)
+def estimates_variance(spread):
+    return None if spread == "variance" else STAGES["variance"][-1]
+
+
+@mistake(known, says=r"Here $\mu$ is known, so there is no need to estimate it.", credit=0.25)
+def mean_estimated(unknown):
+    return unknown
+
+
+@mistake(unknown, says="Dividing by $n-1$ does not maximise the likelihood.", credit=0.5)
+def bessel(squares, xs, spread):
+    return (squares[1] / (len(xs) - 1)) ** POWERS[spread]
+
+
+@mistake(fit_gaussian_columns, says="Dividing by `n - 1` does not give the MLE.", credit=0.5)
+def unbiased(X):
+    return X.mean(axis=0), X.var(axis=0, ddof=1)
+
+
+def likelihood(spread, xs, standard):
+    deviation = theta ** (HALF / POWERS[spread])
+    kernels = sympy.prod(gaussian_kernel(x, standard, deviation**2) for x in xs)
+    return kernels / (deviation * sympy.sqrt(2 * sympy.pi)) ** len(xs)
+
+
+@proof(mle)
+def by_calculus(spread):
+    return derive.by_calculus(likelihood(spread, derive.SAMPLE, sympy.Symbol("mu", real=True)))
+
+
+@proof(known)
+def by_maximising(likelihood):
+    return derive.peak(likelihood)
+
+
+def joint_peak(spread, xs):
+    variance = sympy.Symbol("variance", positive=True)
+    centre = derive.peak(sympy.prod(gaussian_kernel(x, theta, variance) for x in xs))
+    return centre, derive.peak(likelihood(spread, xs, centre))
+
+
+@proof(unknown)
+def by_maximising_both(joint_peak):
+    return joint_peak[1]
+
+
+@proof(fit_gaussian_columns)
+def column_by_column(X):
+    return list(zip(*(joint_peak("variance", column) for column in X.T.tolist()), strict=True))
