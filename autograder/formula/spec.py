@@ -1,4 +1,4 @@
-"""The limits on typed text, and the error for text that cannot be read. Light enough for any import."""
+"""The limits on typed text, and the error for text that cannot be read."""
 
 MAX_CHARACTERS = 3000
 MAX_NESTING = 30

@@ -23,6 +23,14 @@ _TYPED = {
     "derivation": 'as a list of lines, each like r"L = 2x + 1"',
     "manual": "as text in quotes",
 }
+_IN_A_BOX = {
+    "number": "0.25 or 10/11",
+    "vector": "[4, -1/2]",
+    "matrix": "[[1, 2], [3, 1/4]]",
+    "set": "{2, sqrt(3)}",
+    "shape": "4 x 3",
+    "formula": "2x^2/(1 + e^-x)",
+}
 
 
 def points_text(points: Decimal) -> str:
@@ -78,3 +86,8 @@ def how_to_answer(ask: Ask, task: Task | None = None) -> str:
 def how_to_type(ask: Ask) -> str:
     """Plain text that shows the answer's form in Python."""
     return f"Write it {_TYPED['vector' if ask.vector else 'several' if ask.several else ask.kind]}."
+
+
+def typed_example(ask: Ask) -> str:
+    """An answer of the right form for a text box, where no quotes are needed."""
+    return _IN_A_BOX["vector" if ask.vector else ask.kind]

@@ -100,7 +100,7 @@ def check_work(handout: Handout, keys: dict[str, TaskKey], work: Work, shown_as:
                 marker = FunctionMarker(paper.tasks[ask.name], keys[ask.name], packages_listed=True)
                 marks.append(mark_function(question.problem, ask, paper, marker, work))
             else:
-                marks.append(written.get(ask.name) or _read_back(question.problem, ask, work))
+                marks.append(written.get(ask.name) or read_back(question.problem, ask, work))
     return Check(handout, shown_as, marks, (*_variant_notices(paper, work), *notices(paper, work)))
 
 
@@ -112,7 +112,7 @@ def _variant_notices(paper: Paper, work: Work) -> list[Notice]:
     return [Notice(message, given.line if given else None)]
 
 
-def _read_back(problem: str, ask: Ask, work: Work) -> Mark:
+def read_back(problem: str, ask: Ask, work: Work) -> Mark:
     if ask.kind == "manual":
         return make_mark(problem, ask, "held", says=BY_A_PERSON)
     read = read_written(problem, ask, work)

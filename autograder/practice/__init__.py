@@ -1,0 +1,1 @@
+"""Self-study in a local web page."""
