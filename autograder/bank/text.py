@@ -119,6 +119,8 @@ _ENVIRONMENT.globals |= {"zip": zip, "len": len, "sum": sum, "abs": abs}
 
 @cache
 def _compile(text: str) -> tuple[jinja2.Template, list[str]]:
+    # Jinja would read the sign in <<-b>> as "trim the space before", and print b.
+    text = text.replace("<<-", "<< -")
     tree = _ENVIRONMENT.parse(text)
     names = {node.name for node in tree.find_all(jinja2.nodes.Name)}
     wanted = jinja2.meta.find_undeclared_variables(tree) | (names & _ENVIRONMENT.globals.keys())
