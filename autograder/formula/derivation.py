@@ -228,7 +228,8 @@ class _Marker:
             step.status, step.role = "follows", "result"
             self.reached.add(self.last)
             return
-        slopes = [self.keys[place] for place in self.with_role("slope")]
+        # An objective can be its own second derivative, so curvature counts only after a slope.
+        slopes = [self.keys[place] for place in self.with_role("slope") if place in self.reached]
         if self.moves.solves and any(self.moves.is_curvature(formula, key) for key in slopes):
             step.status, step.is_aside = "follows", True
             return

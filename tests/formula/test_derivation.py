@@ -100,3 +100,9 @@ def test_a_linear_slope_and_a_test_of_curvature():
     stages = [Stage(f"stage {number}", text) for number, text in enumerate(formulas)]
     marked = judge_derivation([*formulas, "-n/v < 0"], stages, symbols, "mu")
     assert (marked.credit, marked.first_fault, marked.result.text) == (1, None, "mean(x)")
+
+
+def test_an_objective_that_is_its_own_second_derivative_is_a_stage():
+    lines = ["(1-p) e^-a + p e^a", "p e^a - (1-p) e^-a", "log((1-p)/p)/2"]
+    stages = [Stage(f"stage {number}", line) for number, line in enumerate(lines)]
+    assert judge_derivation(lines, stages, {"a": "real", "p": "probability"}, "a").credit == 1
