@@ -12,6 +12,7 @@ from autograder.course.batch import grade_stored
 from autograder.course.classes import Class, read_class
 from autograder.course.current import current_record
 from autograder.course.download import take_in, within
+from autograder.course.leftovers import one_scratch_folder
 from autograder.course.report import Report, by_id, make_report, some
 from autograder.course.roster import read_roster
 from autograder.course.store import Move, Options, now, open_store, working_on
@@ -105,7 +106,11 @@ def command(
     options = Options(places[0], places[1], places[2], sandbox, reveal)
     roster = roster or (assignment.policy.roster if assignment.policy else None)
     enrolled = read_roster(roster) if roster else None
-    with working_on(course, assignment.id), open_store(course) as store:
+    with (
+        working_on(course, assignment.id),
+        one_scratch_folder(course, assignment.id),
+        open_store(course) as store,
+    ):
         issued = current_record(assignment, partial(_choose_keys, keys))
         download = take_in(assignment, issued, store, submissions, enrolled, options)
         count, moves = grade_stored(

@@ -16,6 +16,13 @@ from autograder.render.terminal import inert
 SHEETS = click.Path(exists=True, path_type=Path)
 
 
+def _login() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        raise click.UsageError("This account has no login name. Give --who.") from None
+
+
 def _subjects(
     decider: Decider, names: tuple[str, ...], for_all: bool, group: str | None
 ) -> tuple[list[str], str]:
@@ -137,7 +144,7 @@ def command(
     course = assignment.bank.course
     with working_on(course, assignment.id), open_store(course) as store:
         lookup = Lookup(assignment, store, roster)
-        decider = Decider(assignment, lookup, who or getpass.getuser(), why)
+        decider = Decider(assignment, lookup, who or _login(), why)
         students, part = _subjects(decider, names, bool(drop or full or export or sheets), group)
         if export:
             markers = [name.strip() for each in ta for name in each.split(",")]

@@ -63,7 +63,7 @@ def needs_attention(graded: Class, download: Registered) -> list[Item]:
                 None
             )
     for standing in graded.standings:
-        for cause in () if standing.is_excused else _of_student(standing):
+        for cause in () if standing.is_excused or standing.is_refused else _of_student(standing):
             found.setdefault(cause, {})[standing.student] = None
     if graded.absent:
         settle = "Look among any unmatched files, or use `override --excuse` or `--until`."

@@ -29,7 +29,9 @@ def _lines(store: Store, attempt: Handed) -> list[str]:
 
 
 def _excerpt(lines: list[str], span: tuple[int, int]) -> str:
-    numbers = range(span[0], min(span[1], len(lines)) + 1)
+    """The matching lines, under the unindented one that begins their function."""
+    top = (n for n in range(min(span[0], len(lines)), 0, -1) if lines[n - 1][:1].isalpha())
+    numbers = sorted({next(top, 1), *range(span[0], min(span[1], len(lines)) + 1)})
     shown = [f"{n:4} {lines[n - 1][:_MOST_COLUMNS]}" for n in numbers[:_MOST_LINES]]
     return "\n".join(shown + ["     ..."] * (len(numbers) > _MOST_LINES))
 

@@ -90,10 +90,6 @@ class Output:
         if shared:
             self._shared[content] = draft, self._now[name]
 
-    def stamp(self, name: str) -> str:
-        """The stamp of a file that was kept or added."""
-        return self._now[name].stamp
-
     def read(self, name: str) -> bytes:
         """The content of a file that was kept or added."""
         place = self._places.get(name)
@@ -148,6 +144,8 @@ def writing(folder: Path, owner: str) -> Iterator[Output]:
     private = folder / ".autograder"
     private.mkdir(parents=True, exist_ok=True)
     with FileLock(private / "output.lock"):
+        for draft in private.glob(".*.part"):  # What a killed run left.
+            draft.unlink()
         output = Output(folder, private / f"{owner}.json")
         try:
             yield output
