@@ -2,6 +2,7 @@
 
 from decimal import Context, Decimal
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,12 @@ from autograder.records.paper import LETTERS, Ask
 from autograder.records.values import Data
 
 
+@lru_cache(maxsize=1_000)
+def _readings(text: str, symbols: tuple[tuple[str, str], ...]) -> tuple[formula.Formula, ...]:
+    """Most references give the same formula in every variant."""
+    return formula.read(text, dict(symbols))
+
+
 class Expression:
     """A formula, the reference's or the student's, as later functions receive it.
 
@@ -26,7 +33,7 @@ class Expression:
     """
 
     def __init__(self, text: Any, symbols: dict[str, str]) -> None:
-        readings = formula.read(str(text), symbols)
+        readings = _readings(str(text), tuple(symbols.items()))
         if len(readings) > 1:
             both = " or ".join(reading.text for reading in readings)
             raise ValueError(f"{str(text)!r} can be read as {both}. Add brackets.")

@@ -3,7 +3,6 @@
 A heading says what its column holds, as "q1_grad (answer)" or "q1_grad (points)".
 """
 
-import getpass
 import hashlib
 import re
 from collections.abc import Iterator
@@ -23,9 +22,9 @@ from autograder.errors import InputError, did_you_mean
 from autograder.records.result import show_points
 
 _BY_A_PERSON = ("function", "manual")
-_HEADING = re.compile(r"(.+?)[\s_(]+(answer|points)[\s)]*", re.IGNORECASE)
+_HEADING = re.compile(r"(.+?)[\W_]+(answer|points)\W*", re.IGNORECASE)
 _SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]|#N/A|#{3,}|Err:\d+")
-_WHY = "Typed into the sheet "
+_WHY = "Typed in from paper."
 _MOST_FAULTS = 30
 
 Headings = dict[str, tuple[Column, str]]
@@ -209,8 +208,8 @@ def _decisions(
     """What is new. A cell that says what it said before does not undo a later `override`."""
     history = store.history(issued.header.cover.assignment)
     in_force = {(each.student, each.part, each.action): each for each in history}
-    typed = {(d.student, d.part, d.action): d for d in history if d.why.startswith(_WHY)}
-    who, at = getpass.getuser(), now()
+    typed = {(d.student, d.part, d.action): d for d in history if d.why == _WHY}
+    at = now()
     for entry in entries:
         digest = digests.get(entry.student, "")
         wanted: list[tuple[str, Action, str]] = [("", "variant", _chosen_variant(entry, issued))]
@@ -219,7 +218,7 @@ def _decisions(
             old = typed.get(key := (entry.student, part, action))
             confirms = action == "points" and old and old is in_force[key] and old.digest != digest
             if confirms or value != (old.value if old else ""):
-                yield Decision(entry.student, part, action, value, who, _WHY + file, at, digest)
+                yield Decision(entry.student, part, action, value, file, _WHY, at, digest)
 
 
 def _emptied(entries: list[_Entry], stored: list[Handed], store: Store) -> list[str]:
@@ -250,7 +249,9 @@ def take_in_sheet(path: Path, issued: Issued, store: Store, roster: Roster | Non
     store.decide(name, list(_decisions(entries, issued, digests, store, path.name)))
     own = issued.header.students
     swapped = [e.student for e in entries if e.student in own and _chosen_variant(e, issued)]
+    strangers = [e.student for e in entries if own and not roster and e.student not in own]
     remarks = {
+        "These ids were issued nothing, so check their spelling": strangers,
         "These are marked by their row's variant, which was not issued to them": swapped,
         "These rows lack answers that were typed before, which now count as blank": _emptied(
             entries, stored, store
