@@ -45,25 +45,23 @@ def givens(draw):
 
 
 @parts.figure(
-    """Four densities on 0 to 1, labelled I to IV. <% for u, v in curves %>Plot
+    """Four densities on 0 to 1, labelled I to IV. <% for u, v in curves %>Curve
 <<["I", "II", "III", "IV"][loop.index0]>> peaks near <<((u - 1)/(u + v - 2))|sig(2)>> and has a
-standard deviation near <<((u*v/(u + v + 1))**0.5/(u + v))|sig(1)>>. <% endfor %>""",
-    size=(9, 2.4),
-    panels=4,
+standard deviation near <<((u*v/(u + v + 1))**0.5/(u + v))|sig(2)>>. <% endfor %>""",
+    size=(6, 3),
 )
-def densities(axes, curves):
-    grid = np.linspace(0, 1, 201)
-    for ax in axes[1:]:
-        ax.sharey(axes[0])
-    for ax, numeral, curve in zip(axes, NUMERALS, curves, strict=True):
+def densities(ax, curves):
+    grid = np.linspace(0, 1, 401)
+    for numeral, style, curve in zip(NUMERALS, ["-", "--", ":", "-."], curves, strict=True):
         u, v = map(float, curve)
         height = grid ** (u - 1) * (1 - grid) ** (v - 1)
-        ax.plot(grid, height / height.mean(), color="black")
-        ax.set(title=numeral, xlabel="θ", xlim=(0, 1), xticks=np.linspace(0, 1, 6))
+        ax.plot(grid, height / height.mean(), style, color="black", label=numeral)
+    ax.set(xlabel="θ", ylabel="density", xlim=(0, 1), ylim=(0, None))
+    ax.legend(loc="upper left", bbox_to_anchor=(1, 1), handlelength=3)
 
 
 posterior = parts.vector("The posterior is Beta$(a',b')$. Give $a'$ and $b'$, in that order.")
-plot = parts.choice("Which plot shows the posterior density?", NUMERALS, shuffle=False)
+plot = parts.choice("Which curve is the posterior density?", NUMERALS, shuffle=False)
 run = parts.number(
     r"""Given the data, find the probability that the next <<len(future)>> trials are $<<future>>$,
     in that order. Average over the posterior of $\theta$.""",

@@ -10,7 +10,7 @@ Each 1 multiplies the density by $\theta$, and each 0 by $1-\theta$. So the post
 Beta$(<<a>>+<<sum(xs)>>,<<b>>+<<len(xs) - sum(xs)>>)$, which is
 Beta$(<<posterior[0]>>,<<posterior[1]>>)$. It peaks at $(a'-1)/(a'+b'-2)\approx
 <<((posterior[0] - 1)/(sum(posterior) - 2))|sig(2)>>$, and its
-standard deviation is near $<<deviation|sig(1)>>$: plot <<plot>>.
+standard deviation is near $<<deviation|sig(2)>>$: curve <<plot>>.
 
 The chance that the next trial is a 1 is the posterior mean. Predict one trial, add it to the
 counts, and predict the next:

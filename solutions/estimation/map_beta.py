@@ -54,6 +54,11 @@ def other_exponents(model, less):
     return estimator(model, "" if less else "-1")[-1].formula
 
 
+@mistake(estimate, says="That uses the data alone. The prior counts too.")
+def prior_ignored(flat):
+    return flat
+
+
 @mistake(flat, says="Which $a$ and $b$ make this prior's density constant?")
 def other_parameters(estimator, xs, less):
     return flat(estimator, xs, not less)
