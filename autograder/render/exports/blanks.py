@@ -118,10 +118,12 @@ def _is_short_decimal(number: Fraction) -> bool:
 
 
 def _number(value: Fraction, digits: int | None, credit: Decimal, says: str = "") -> Accepted:
-    tolerance = half_unit(value, digits) + abs(value) * _EDGE if digits else Fraction(0)
-    # Only a mistake can be an exact value that has no short decimal.
-    tolerance = tolerance or (0 if _is_short_decimal(value) else abs(value) * _EDGE * 10)
-    return Accepted(f"{rounded(value):f}", credit, rounded(Fraction(tolerance)), says)
+    tolerance = Fraction(0)
+    if digits:
+        tolerance = half_unit(value, digits) + abs(value) * _EDGE
+    elif not _is_short_decimal(value):  # A known mistake, where the key itself is short.
+        tolerance = abs(value) * _EDGE
+    return Accepted(f"{rounded(value):f}", credit, rounded(tolerance), says)
 
 
 def _numbers(ask: Ask, key: PartKey, lms: Lms) -> Field:
