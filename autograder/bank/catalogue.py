@@ -4,9 +4,12 @@ import contextlib
 import json
 import os
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import TYPE_CHECKING, Any, TypedDict
 
 from autograder.bank.folders import Bank
+
+if TYPE_CHECKING:
+    import ast
 
 DIFFICULTIES = ("easy", "medium", "hard")
 KINDS = (
@@ -21,6 +24,7 @@ KINDS = (
     "manual",
 )
 _CACHE_FORMAT = 1
+_MOST_INDIRECTIONS = 5
 
 
 class Entry(TypedDict):
@@ -45,7 +49,7 @@ def catalogue(bank: Bank) -> list[Entry]:
     for name, path in bank.files().items():
         status = path.stat()
         stamp = f"{path} {status.st_mtime_ns} {status.st_size}"
-        entries.append(known.get(stamp) or _describe(name, path))
+        entries.append(known.get(stamp) or _describe(bank, name, path))
         if stamp.startswith(str(cache.parents[1])):
             builtin[stamp] = entries[-1]
     if builtin.keys() - known.keys():
@@ -57,7 +61,7 @@ def catalogue(bank: Bank) -> list[Entry]:
     return entries
 
 
-def _describe(name: str, path: Path) -> Entry:
+def _describe(bank: Bank, name: str, path: Path) -> Entry:
     import ast
 
     topic = name.rpartition("/")[0]
@@ -90,8 +94,30 @@ def _describe(name: str, path: Path) -> Entry:
         else:
             continue
         for call in calls:
-            called = ast.unparse(call.func) if isinstance(call, ast.Call) else ""
-            kind = called.removeprefix("parts.").replace("vector", "matrix")
-            if called.startswith("parts.") and kind in KINDS:
+            if kind := _kind(bank, tree, call):
                 entry["parts"].append({"name": variable, "kind": kind})
     return entry
+
+
+def _kind(bank: Bank, module: "ast.Module", call: "ast.expr | None", depth: int = 0) -> str:
+    """The kind of part that a call makes, itself or through the author's own functions."""
+    import ast
+
+    if not isinstance(call, ast.Call) or depth > _MOST_INDIRECTIONS:
+        return ""
+    called = ast.unparse(call.func)
+    if called.startswith("parts."):
+        kind = called.removeprefix("parts.").replace("vector", "matrix")
+        return kind if kind in KINDS else ""
+    for node in module.body:
+        if isinstance(node, ast.FunctionDef) and node.name == called:
+            returned = (each.value for each in ast.walk(node) if isinstance(each, ast.Return))
+            return next(
+                filter(None, (_kind(bank, module, each, depth + 1) for each in returned)), ""
+            )
+        if isinstance(node, ast.ImportFrom) and called in (alias.name for alias in node.names):
+            side, _, name = (node.module or "").partition(".")
+            if side == "problems" and (path := bank.file(side, name.replace(".", "/"))):
+                with contextlib.suppress(SyntaxError, ValueError):
+                    return _kind(bank, ast.parse(path.read_bytes()), call, depth + 1)
+    return ""

@@ -200,7 +200,8 @@ def _read_shape(value: Any, ask: Ask) -> Reading:
             return _reading((UNDEFINED,), ask)
         if re.fullmatch(r"\([^()]*\)|\(.*,.*\)|\[.*\]", text):
             text = text[1:-1]
-        pieces = re.split(r"\\times|\bby\b|[,×xX]", "" if text.casefold() == "scalar" else text)
+        text = "" if text.casefold() in ("scalar", "a scalar") else text
+        pieces = re.split(r"\\times|\bby\b|[,×xX]", text)
         if len(pieces) == 1 and re.fullmatch(r"[\w\s*]+", text):
             pieces = text.split("*")
         value = [piece for piece in pieces if piece.strip()]

@@ -136,7 +136,7 @@ CASES = {
         "roots": [[2], [], [2, "1/sqrt(2)", 0]],
         "size": [(3, 4), 12, "undefined"],
         "general_size": ["n x d"],
-        "no_size": [(2, 2)],
+        "no_size": [(2, 2), "scalar"],
         "one": ["a"],
         "many": [["a"], [], "abc"],
         "mle": ["S/(n-1)", "log(-S^2)", 1],
