@@ -34,6 +34,11 @@ def _compiler() -> typst.Compiler:
     return typst.Compiler(font_paths=_fonts())
 
 
+def can_fork() -> bool:
+    """Once Typst has run here, a fork would wait for ever on threads that it does not have."""
+    return _fonts.cache_info().currsize == 0
+
+
 def compile_pdf(source: str) -> bytes:
     try:
         return cast(bytes, _compiler().compile(source.encode(), timestamp=0, pdf_tags=False))

@@ -218,7 +218,7 @@ def _table(node: Element) -> str:
     size = "display" if node.get("displaystyle") == "true" else "inline"
     size = "script" if node.get("scriptlevel") == "1" else size
     roomy = size == "display" or bool(across)
-    options = "delim:#none,column-gap:#0.9em," + "row-gap:#0.6em," * roomy
+    options = f"delim:#none,column-gap:#0.9em,row-gap:#{0.6 if roomy else 0.35}em,"
     if across or down:
         options += f"augment:#(hline:{tuple(across)},vline:{tuple(down)}),"
     return f"mat({options}{';'.join(','.join(_table_row(row, size)) for row in rows)})"

@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -21,14 +20,14 @@ from autograder.records.handout import require_format
 from autograder.render.markup import latex_faults
 from autograder.render.output import Output
 from autograder.render.pdf.documents import Stationery, key_source, measure, paper_source
-from autograder.render.pdf.engine import compile_pdf
+from autograder.render.pdf.engine import can_fork, compile_pdf
 from autograder.render.pdf.layout import HEIGHTS, Layout, Need, Place, greatest, lay_out
 
 Progress = Callable[[Iterable[Any], int, str], Iterable[Any]]
 
 LAYOUT_FORMAT = 1
 MAX_FORMULA_SHEET_BYTES = 100_000
-VOLUME_BYTES = 80_000_000
+VOLUME_BYTES = 50_000_000
 _MEASURED_TOGETHER = 25
 
 
@@ -66,6 +65,10 @@ def _formula_sheet(assignment: Assignment) -> str:
     return text
 
 
+def _workers() -> int | None:
+    return None if can_fork() else 1
+
+
 def _needs(issued: Issued, stationery: Stationery, codes: list[str]) -> dict[Place, Need]:
     return measure([issued.paper(issued.variant(code)) for code in codes], stationery)
 
@@ -99,10 +102,11 @@ def _typeset(
 def _joined(papers: list[bytes]) -> bytes:
     import pikepdf
 
-    with ExitStack() as stack:
-        whole, content = stack.enter_context(pikepdf.new()), io.BytesIO()
+    content = io.BytesIO()
+    with pikepdf.new() as whole:
         for paper in papers:
-            whole.pages.extend(stack.enter_context(pikepdf.open(io.BytesIO(paper))).pages)
+            with pikepdf.open(io.BytesIO(paper)) as one:
+                whole.pages.extend(one.pages)
         whole.Root.ViewerPreferences = pikepdf.Dictionary(
             Duplex=pikepdf.Name("/DuplexFlipLongEdge"), PrintScaling=pikepdf.Name("/None")
         )
@@ -136,9 +140,7 @@ class Press:
         }
         codes, step = list(issued.lines), _MEASURED_TOGETHER
         batches = [codes[start : start + step] for start in range(0, len(codes), step)]
-        # A lone batch runs in this process, and Typst's threads would not survive a later fork.
-        self._workers = 1 if len(batches) == 1 else None
-        measured = spread(partial(_needs, issued, stationery), batches)
+        measured = spread(partial(_needs, issued, stationery), batches, _workers())
         needs = greatest(
             need for each in progress(measured, len(batches), "Measuring") for need in each.items()
         )
@@ -168,7 +170,7 @@ class Press:
         keepers = {code: holder for holder, code in holders.items()}
         jobs = [(holder, code, keepers[code] == holder) for holder, code in holders.items()]
         typeset = partial(_typeset, issued, self._stationery, self.layout, self._references)
-        made = self._progress(spread(typeset, jobs, self._workers, 10), len(jobs), "Typesetting")
+        made = self._progress(spread(typeset, jobs, _workers(), 10), len(jobs), "Typesetting")
         for (paper, key), (holder, code, _) in zip(made, jobs, strict=True):
             output.add(f"handouts/{holder}/{issued.header.cover.assignment}.pdf", paper)
             if key:

@@ -56,7 +56,7 @@ def _arguments(nodes: Iterable[SyntaxTreeNode]) -> str:
 def _node(node: SyntaxTreeNode) -> str:
     match node.type:
         case "text":
-            return SLOT.join(map(words, node.content.split(SLOT)))
+            return SLOT.join(map(words, re.sub(r"[ \t]+", " ", node.content).split(SLOT)))
         case "code_inline":
             return SLOT.join(f"#raw({breakable(each)});" for each in node.content.split(SLOT))
         case "fence":

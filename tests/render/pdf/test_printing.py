@@ -75,11 +75,7 @@ def outlines(path):
             drawn = []
             for operands, operator in pikepdf.parse_content_stream(page, "q cm w m l re S"):
                 drawn = [] if str(operator) == "q" else [*drawn, [round(x, 2) for x in operands]]
-                if (
-                    str(operator) == "S"
-                    and "0.8" in str(drawn).replace("0.80", "0.8")
-                    and len(drawn) > 5
-                ):
+                if str(operator) == "S" and "0.8" in str(drawn) and len(drawn) > 5:
                     found.append((number, drawn))
         return found
 
