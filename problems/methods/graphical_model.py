@@ -4,7 +4,7 @@ from itertools import combinations, product
 
 from autograder import parts
 
-prerequisites = ["methods/naive_bayes"]
+prerequisites = ["probability/conditional_independence", "methods/naive_bayes"]
 difficulty = "hard"
 minutes = 25
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from autograder import parts
 
-prerequisites = []
+prerequisites = ["probability/density_and_cdf"]
 difficulty = "medium"
 minutes = 25
 

@@ -10,14 +10,14 @@ difficulty = "medium"
 minutes = 25
 
 CANDIDATES = {
-    "shifted": "$k(x,z)=xz+3$",
-    "cubed": "$k(x,z)=(xz)^3$",
-    "separable": "$k(x,z)=e^{x+z}$",
-    "cosine": r"$k(x,z)=\cos(x-z)$",
-    "lowered": "$k(x,z)=xz-3$",
-    "distance": "$k(x,z)=(x-z)^2$",
-    "added": "$k(x,z)=x+z$",
-    "lopsided": "$k(x,z)=x^2z$",
+    "shifted": "$k(x,z)=xz+3$.",
+    "cubed": "$k(x,z)=(xz)^3$.",
+    "separable": "$k(x,z)=e^{x+z}$.",
+    "cosine": r"$k(x,z)=\cos(x-z)$.",
+    "lowered": "$k(x,z)=xz-3$.",
+    "distance": "$k(x,z)=(x-z)^2$.",
+    "added": "$k(x,z)=x+z$.",
+    "lopsided": "$k(x,z)=x^2z$.",
 }
 
 statement = r"""

@@ -5,7 +5,7 @@ import numpy as np
 from autograder import parts
 from problems.evaluation._claims import select_among
 
-prerequisites = ["probability/bayes_alarm"]
+prerequisites = ["probability/entropy", "probability/bayes_alarm"]
 difficulty = "hard"
 minutes = 30
 
@@ -72,6 +72,7 @@ def positive(draw):
 
 
 def with_zeros(draw):
+    yield np.array([0.0, 1.0]), np.array([0.0, 1.0])
     for size in [2, 4]:
         q, r = draw.rng.dirichlet(np.ones(size), size=2)
         yield np.append(q, 0), np.append(r / 2, 0.5)

@@ -5,7 +5,7 @@ import sympy
 
 from autograder import parts
 
-prerequisites = []
+prerequisites = ["probability/chain_rule"]
 difficulty = "medium"
 minutes = 25
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from autograder import parts
 
-prerequisites = []
+prerequisites = ["linear_algebra/norms"]
 difficulty = "easy"
 minutes = 20
 

@@ -2,7 +2,7 @@
 
 from autograder import parts
 
-prerequisites = []
+prerequisites = ["linear_algebra/matrix_products"]
 difficulty = "easy"
 minutes = 20
 

@@ -2,7 +2,7 @@
 
 from autograder import parts
 
-prerequisites = ["evaluation/zero_one_test_error"]
+prerequisites = ["estimation/sample_complexity", "evaluation/zero_one_test_error"]
 difficulty = "hard"
 minutes = 25
 

@@ -5,7 +5,7 @@ import sympy
 
 from autograder import expect_close, parts
 
-prerequisites = []
+prerequisites = ["linear_algebra/eigendecomposition"]
 difficulty = "medium"
 minutes = 25
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from autograder import expect, expect_close, parts
 
-prerequisites = []
+prerequisites = ["probability/entropy"]
 difficulty = "medium"
 minutes = 25
 

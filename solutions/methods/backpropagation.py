@@ -18,11 +18,11 @@ $$<<chain>>.$$
 In code, each sample has its own $\delta$. Divide them by $n$, and let matrix products add them up.
 """
 
-# g(wx), and its derivative there.
+# The prediction, and the derivative of g at wx.
 CURVES = {
-    "tanh": ("tanh(w*x)", "(1 - tanh(w*x)^2)"),
-    "sigmoid": ("1/(1 + exp(-w*x))", "exp(-w*x)/(1 + exp(-w*x))^2"),
-    "softplus": ("log(1 + exp(w*x))", "exp(w*x)/(1 + exp(w*x))"),
+    "tanh": ("v*tanh(w*x)", "(1 - tanh(w*x)^2)"),
+    "sigmoid": ("v/(1 + exp(-w*x))", "exp(-w*x)/(1 + exp(-w*x))^2"),
+    "softplus": ("v*log(1 + exp(w*x))", "exp(w*x)/(1 + exp(w*x))"),
 }
 
 
@@ -51,8 +51,8 @@ def inner_gradient(reaching, x):
 
 
 def chain(activation, halved):
-    g, slope = CURVES[activation]
-    return f"{'' if halved else '2*'}(v*{g} - y)*v*x*{slope}"
+    fitted, slope = CURVES[activation]
+    return f"{'' if halved else '2*'}({fitted} - y)*v*x*{slope}"
 
 
 def backpropagate(W, v, X, y):

@@ -1,3 +1,4 @@
+from contextlib import suppress
 from functools import cache
 from itertools import pairwise, product
 
@@ -77,8 +78,15 @@ def clipped_output(layers, X):
 
 
 @proof(weight_shape)
-def as_a_jacobian(widths, layer):
-    return np.outer(np.ones(int(widths[layer])), np.ones(int(widths[layer - 1]))).shape
+def the_only_shape_that_fits(widths, layer):
+    h, b = (np.ones(int(size)) for size in widths[layer - 1 : layer + 1])
+    fitting = []
+    for shape in product(map(int, widths), repeat=2):
+        with suppress(ValueError):
+            np.ones(shape) @ h + b
+            fitting.append(shape)
+    (shape,) = fitting
+    return shape
 
 
 @proof(count)
