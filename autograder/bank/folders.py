@@ -63,17 +63,19 @@ class Bank:
             + (cure or " `autograder list` shows them all.")
         )
 
-    def fingerprint(self, name: str) -> str:
-        """Changes whenever the problem, its solution or shared code that they import does."""
-        digest = hashlib.sha256()
+    def sources(self, name: str) -> dict[str, bytes]:
+        """A problem, its solution and the shared code that they import, by path in a course."""
+        found = {}
         waiting = [f"{side}/{name}" for side in SIDES]
         for module in waiting:
             side, _, rest = module.partition("/")
             if side in SIDES and (path := self.file(side, rest)):
-                source = path.read_bytes().replace(b"\r\n", b"\n")
-                digest.update(module.encode() + source)
+                found[f"{module}.py"] = source = path.read_bytes().replace(b"\r\n", b"\n")
                 waiting += [each for each in _imports(module, source) if each not in waiting]
-        return digest.hexdigest()[:16]
+        return found
+
+    def fingerprint(self, name: str) -> str:
+        return hashlib.sha256(b"".join(self.sources(name).values())).hexdigest()[:16]
 
 
 def _imports(module: str, source: bytes) -> Iterator[str]:

@@ -12,6 +12,6 @@ def zip_bytes(files: Iterable[tuple[str, bytes]]) -> bytes:
         for name, content in files:
             entry = zipfile.ZipInfo(name)
             entry.create_system = 3
-            entry.external_attr = 0o100644 << 16
+            entry.external_attr = (0o100755 if content.startswith(b"#!") else 0o100644) << 16
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()

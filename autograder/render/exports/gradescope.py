@@ -1,10 +1,7 @@
 """A Gradescope autograder: the issued record, and just enough of this package to grade by it."""
 
-import io
 import sys
-import zipfile
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from importlib import metadata
 from pathlib import Path
 from typing import TypeVar
@@ -38,25 +35,11 @@ _TO_RUN_SOLUTIONS = ("sympy", "jinja2")
 AnyKey = TypeVar("AnyKey", PartKey, TaskKey)
 
 
-@dataclass(frozen=True)
-class _NotingBank(Bank):
-    """Keeps each file that is looked up, by its place in a course."""
-
-    seen: dict[str, bytes] = field(default_factory=dict)
-
-    def file(self, side: str, name: str) -> Path | None:
-        if path := super().file(side, name):
-            self.seen[f"{side}/{name}.py"] = path.read_bytes()
-        return path
-
-
 def _solution_code(bank: Bank, variants: Iterable[Variant]) -> dict[str, bytes]:
     """The problems that carry an answer forward or judge one, and the code that they import."""
-    noting = _NotingBank(bank.course)
     keys = (each for variant in variants for each in variant.keys.items())
-    for name in {n for n, key in keys if any(p.needs or p.judged for p in key.parts.values())}:
-        noting.fingerprint(name)
-    return dict(sorted(noting.seen.items()))
+    names = {name for name, key in keys if any(p.needs or p.judged for p in key.parts.values())}
+    return dict(sorted(file for name in names for file in bank.sources(name).items()))
 
 
 def _pinned(name: str) -> str:
@@ -121,17 +104,6 @@ def _record(issued: Issued, variants: list[Variant], students: dict[str, str]) -
         yield msgspec.json.encode(Variant(variant.code, questions, keys))
 
 
-def _with_scripts(archive: bytes) -> bytes:
-    buffer = io.BytesIO(archive)
-    with zipfile.ZipFile(buffer, "a") as opened:
-        for script in _SCRIPTS:
-            entry = zipfile.ZipInfo(script.name)
-            entry.create_system, entry.external_attr = 3, 0o100755 << 16
-            # Reading as text undoes the line endings of a checkout on Windows.
-            opened.writestr(entry, script.read_text("utf-8"))
-    return buffer.getvalue()
-
-
 def _refuse_drift(problem: str, differences: dict[str, str], _usable: bool) -> bool:
     raise InputError(
         f"Today's solution of {problem} disagrees with the issued key of {', '.join(differences)}. "
@@ -177,6 +149,8 @@ def write(assignment: Assignment, students: Sequence[Student]) -> Export:
         "python-version": b"%d.%d\n" % sys.version_info[:2],
         **{f"{DATA}/{name}": content for name, content in assignment.data_files().items()},
         **code,
+        # Reading as text undoes the line endings of a checkout on Windows.
+        **{script.name: script.read_text("utf-8").encode() for script in _SCRIPTS},
         **{path.relative_to(_PACKAGE.parent).as_posix(): path.read_bytes() for path in modules},
     }
-    return Export(_with_scripts(zip_bytes(files.items())), _notes(issued, variants[0], unknown))
+    return Export(zip_bytes(files.items()), _notes(issued, variants[0], unknown))
