@@ -1,7 +1,7 @@
 """Times formula verdicts beside sympy's simplify and math-verify: formula.py [PAIRS.jsonl]
 
 Each line of the file has "answer", "reference", "symbols" and "equivalent". The peers evaluate the
-text, so give this only pairs that you trust. It needs `pip install math-verify`.
+text, so give this only pairs that you trust. It needs the `bench` extra.
 """
 
 import json
@@ -43,12 +43,9 @@ def by_math_verify(answer, reference, symbols):
     return math_verify.verify(math_verify.parse(f"${reference}$"), math_verify.parse(f"${answer}$"))
 
 
-def main():
-    pairs = PAIRS
-    if sys.argv[1:]:
-        pairs = list(map(json.loads, Path(sys.argv[1]).read_text(encoding="utf-8").splitlines()))
+def compare(pairs=PAIRS):
+    """For each judge, ours first: its name, its median CPU time, and how it did."""
     judges = {"autograder": equivalent, "simplify": by_simplify, "math-verify": by_math_verify}
-    medians = []
     for name, judge in judges.items():
         times, right, false_accepts = [], 0, 0
         for pair in pairs:
@@ -63,13 +60,16 @@ def main():
                 times.append(process_time() - start)
             right += accepted == pair["equivalent"]
             false_accepts += accepted and not pair["equivalent"]
-        medians.append(median(times))
-        print(
-            f"{name:12} {right}/{len(pairs)} right, {false_accepts} false accepts, "
-            f"median {medians[-1] * 1000:.2f} ms ({medians[-1] / medians[0]:.0f}x) "
-            f"over the {len(times)} read",
-            flush=True,
-        )
+        score = f"{right}/{len(pairs)} right, {false_accepts} false accepts, {len(times)} read"
+        yield name, median(times), score
+
+
+def main():
+    pairs = PAIRS
+    if sys.argv[1:]:
+        pairs = list(map(json.loads, Path(sys.argv[1]).read_text(encoding="utf-8").splitlines()))
+    for name, seconds, score in compare(pairs):
+        print(f"{name:12} median {seconds * 1000:.2f} ms, {score}", flush=True)
 
 
 if __name__ == "__main__":

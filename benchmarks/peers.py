@@ -1,0 +1,132 @@
+"""Other graders on the ten functions. Each returns its cost per submission, with marks checked.
+
+Their expected results are worked out beforehand, outside the time. None of them has a sandbox.
+"""
+
+import json
+import pickle
+import shutil
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+from functions import EXERCISES, INPUTS, REFERENCE
+from measure import PYTHON, Cost, run, run_on_all_cores, write
+from students import Submission, notebook, require_totals, totals_in
+
+from autograder.course.parallel import core_count
+
+Class = dict[str, Submission]
+PYTEST = [PYTHON, "-m", "pytest", "-q", "-p", "no:cacheprovider", "test_hw.py"]
+_COMPARE = """
+import pickle
+import numpy as np
+
+def compare(function):
+    with open({folder!r} + "/" + function.__name__, "rb") as file:
+        cases = pickle.load(file)
+    for arguments, expected in cases:
+        got = function(*arguments)
+        assert np.shape(got) == np.shape(expected) and np.allclose(got, expected, rtol=1e-6)
+"""
+_GRADESCOPE = """
+import unittest
+from gradescope_utils.autograder_utils.decorators import weight
+from gradescope_utils.autograder_utils.json_test_runner import JSONTestRunner
+import hw
+
+class Tests(unittest.TestCase):
+{tests}
+with open("results.json", "w") as file:
+    JSONTestRunner(stream=file).run(unittest.defaultTestLoader.loadTestsFromTestCase(Tests))
+"""
+_OTTER = """
+from otter.test_files import test_case
+OK_FORMAT = False
+name = "{name}"
+{compare}
+@test_case(points=1)
+def test({name}):
+    compare({name})
+"""
+
+
+def _compare(folder: Path) -> str:
+    """Store the cases, and return the source of the function that tries them."""
+    names: dict = {}
+    exec(REFERENCE + INPUTS, names)
+    (cases := folder / "cases").mkdir(parents=True)
+    for name, each in EXERCISES.items():
+        inputs = names["inputs"](np.random.default_rng(0), each.parameters)
+        (cases / name).write_bytes(pickle.dumps([(args, names[name](*args)) for args in inputs]))
+    return _COMPARE.format(folder=str(cases))
+
+
+def _folders(folder: Path, submissions: Class, files: dict[str, str]) -> list[Path]:
+    return [
+        write(folder / who, files | {"hw.py": each.module}) for who, each in submissions.items()
+    ]
+
+
+def _score(folder: Path) -> float:
+    tests = json.loads((folder / "results.json").read_bytes())["tests"]
+    return sum(test.get("score", 0) for test in tests)
+
+
+def gradescope_utils(folder: Path, submissions: Class) -> Cost:
+    tests = "".join(f"    @weight(1)\n    def test_{f}(_): compare(hw.{f})\n" for f in EXERCISES)
+    script = _compare(folder) + _GRADESCOPE.format(tests=tests)
+    folders = _folders(folder, submissions, {"run_tests.py": script})
+    cost = run_on_all_cores([PYTHON, "run_tests.py"], folders, [0])
+    require_totals({each.name: _score(each) for each in folders}, submissions)
+    return cost / len(submissions)
+
+
+def pytest_file(folder: Path) -> dict[str, str]:
+    tests = "".join(f"def test_{name}(): compare(hw.{name})\n" for name in EXERCISES)
+    return {"test_hw.py": f"{_compare(folder)}import hw\n{tests}"}
+
+
+def pytest(folder: Path, submissions: Class) -> Cost:
+    folders = _folders(folder, submissions, pytest_file(folder))
+    cost = run_on_all_cores([*PYTEST, "--junit-xml=results.xml"], folders, [0, 1])
+    tests = {f.name: ElementTree.parse(f / "results.xml").iter("testcase") for f in folders}
+    passed = {who: sum(len(test) == 0 for test in own) for who, own in tests.items()}
+    require_totals(passed, submissions)
+    return cost / len(submissions)
+
+
+def otter(folder: Path, submissions: Class) -> Cost:
+    compare, program = _compare(folder), [PYTHON, "-m", "otter"]
+    write(folder, {f"tests/{f}.py": _OTTER.format(name=f, compare=compare) for f in EXERCISES})
+    run([*program, "generate", "--output-path", "autograder.zip"], folder)
+    folders = _folders(folder, submissions, {})
+    cost = run_on_all_cores([*program, "run", "-a", "../autograder.zip", "hw.py"], folders, [0])
+    require_totals({each.name: _score(each) for each in folders}, submissions)
+    return cost / len(submissions)
+
+
+def _nbgrader_notebook(work: str, compare: str) -> str:
+    common = {"schema_version": 3, "grade": False, "solution": False, "locked": False}
+    roles = [{"grade_id": "work", "solution": True}, {"grade_id": "compare", "locked": True}]
+    roles += [{"grade_id": name, "grade": True, "locked": True, "points": 1} for name in EXERCISES]
+    cells = [work, compare, *(f"compare({name})" for name in EXERCISES)]
+    return notebook(cells, [{"nbgrader": common | role} for role in roles])
+
+
+def nbgrader(folder: Path, submissions: Class) -> Cost:
+    """It grades a class in one command, a kernel at a time, so each core gets a course."""
+    compare, program = _compare(folder), [PYTHON, "-m", "nbgrader"]
+    write(folder / "0", {"source/hw/hw.ipynb": _nbgrader_notebook(REFERENCE, compare)})
+    run([*program, "generate_assignment", "hw"], folder / "0")
+    courses = [folder / str(core) for core in range(core_count())]
+    for course in courses[1:]:
+        shutil.copytree(courses[0], course)
+    for number, (student, each) in enumerate(submissions.items()):
+        handed = {f"submitted/{student}/hw/hw.ipynb": _nbgrader_notebook(each.module, compare)}
+        write(courses[number % len(courses)], handed)
+    cost = run_on_all_cores([*program, "autograde", "hw"], courses, [0])
+    run_on_all_cores([*program, "export"], courses, [0])
+    tables = [totals_in(course / "grades.csv", "student_id", "score") for course in courses]
+    require_totals({who: total for table in tables for who, total in table.items()}, submissions)
+    return cost / len(submissions)

@@ -1,0 +1,217 @@
+"""Measures each speed goal beside its peer, and prints a Markdown table: run.py [ROW...]
+
+It needs the `bench` extra and, for the sandbox and the memory figures, Linux.
+"""
+
+import os
+import platform
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import cache
+from pathlib import Path
+from time import perf_counter, process_time
+
+import click
+import functions
+import homework
+import peers
+from measure import AUTOGRADER, PYTHON, Cost, middle, race, run, write
+from students import Submission, modules, notebook, require_totals, totals_in
+
+from autograder.course.parallel import core_count
+
+CLASS = 1000
+SAMPLES = {"gradescope_utils": 100, "pytest": 40, "otter": 8, "nbgrader": 16}
+GRADE = [AUTOGRADER, "grade", "hw.toml", "--out", "graded"]
+OURS = "our ten functions"
+Rows = Iterator[list[str]]
+
+
+def _time(seconds: float) -> str:
+    return f"{seconds:.1f} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
+
+
+def row(work: str, ours: Cost, peer: str, theirs: Cost, goal: float | None = None) -> list[str]:
+    ratios = ours.cpu / theirs.cpu, ours.wall / theirs.wall
+    met = "met" if max(ratios) <= (goal or 0) and ours.memory < 10**9 else "**missed**"
+    memory = f", {ours.memory / 1e6:.0f} MB" * bool(ours.memory)
+    return [
+        work,
+        f"{_time(ours.cpu)} / {_time(ours.wall)}{memory}",
+        peer,
+        f"{_time(theirs.cpu)} / {_time(theirs.wall)}",
+        "{:.3g} / {:.3g}".format(*ratios),
+        f"{goal:g}: {met}" if goal else "",
+    ]
+
+
+def graded(course: Path, expected: dict[str, Submission], source: str = "in", **how: bool) -> Cost:
+    cost = run([*GRADE, source], course, **how)
+    require_totals(totals_in(course / "graded/grades.csv"), expected)
+    return cost
+
+
+def ten_functions(folder: Path, submissions: dict[str, Submission]) -> Cost:
+    write(functions.write_course(folder) / "in", modules(submissions))
+    return graded(folder, submissions)
+
+
+@cache
+def first_run(root: Path) -> Cost:
+    return ten_functions(root / "ten", functions.submissions(CLASS))
+
+
+@cache
+def issued_homework(root: Path, count: int) -> tuple[Path, Cost, Cost]:
+    """The course, and what `generate` and `grade` cost."""
+    course = homework.write_course(root / f"homework{count}", count)
+    generating = run([AUTOGRADER, *homework.GENERATE], course, watch_memory=True)
+    submissions = homework.submissions(course)
+    write(course / "in", modules(submissions))
+    return course, generating, graded(course, submissions, watch_memory=count > CLASS)
+
+
+def grade(root: Path) -> Rows:
+    ours = first_run(root) / CLASS
+    for peer, sample in SAMPLES.items():
+        theirs = getattr(peers, peer)(root / peer, functions.submissions(sample))
+        goal = 0.1 if peer == "gradescope_utils" else None
+        yield row("`grade`, ten functions", ours, peer.replace("_", "-"), theirs, goal)
+
+
+def bank(root: Path) -> Rows:
+    ours = issued_homework(root, CLASS)[2] / CLASS
+    yield row("`grade`, a bank homework", ours, OURS, first_run(root) / CLASS, 2)
+
+
+def regrade(root: Path) -> Rows:
+    first, submissions, costs = first_run(root), functions.submissions(CLASS), []
+    for student in list(submissions)[1:20:4]:  # Each mends a wrong function.
+        submissions[student] = Submission([functions.REFERENCE], 10)
+        write(root / "ten/in", modules({student: submissions[student]}))
+        costs.append(graded(root / "ten", submissions))
+    yield row("`grade` again, one changed", middle(costs), "the first run", first, 0.1)
+
+
+def kinds(root: Path) -> Rows:
+    plain, submissions = first_run(root) / CLASS, functions.submissions(CLASS)
+    course = functions.write_course(root / "notebooks")
+    write(course / "in", {f"{who}.ipynb": notebook(s.cells) for who, s in submissions.items()})
+    yield row("`grade`, notebooks", graded(course, submissions) / CLASS, OURS, plain)
+    course = functions.write_course(root / "zip")
+    shutil.make_archive(str(course / "in"), "zip", write(course / "loose", modules(submissions)))
+    yield row("`grade`, a zip", graded(course, submissions, "in.zip") / CLASS, OURS, plain)
+    changes: dict[str, Callable[[int, Submission], Submission]] = {
+        "all import pandas": lambda _, s: functions.with_line(s, "import pandas as pd"),
+        "all import matplotlib": lambda _, s: functions.with_line(s, "import matplotlib.pyplot"),
+        "one in ten loops for ever": lambda n, s: s if n % 10 else functions.looping(s),
+    }
+    for kind, change in changes.items():
+        changed = {who: change(n, each) for n, (who, each) in enumerate(submissions.items())}
+        yield row(f"`grade`, {kind}", ten_functions(root / kind, changed) / CLASS, OURS, plain)
+
+
+def check(root: Path) -> Rows:
+    course = functions.write_course(root / "check")
+    run([AUTOGRADER, "generate", "hw.toml", "--variants", 1, "--out", "handed"], course)
+    (perfect,) = functions.submissions(1).values()
+    files = peers.pytest_file(course) | {"hw.py": perfect.module}
+    handout = write(course / "handed/handouts/v001", files)
+    *ours, theirs = race([[AUTOGRADER, "check"], [PYTHON, "check.py"], peers.PYTEST], handout)
+    for name, cost in zip(["`check`", "A handout's `check.py`"], ours, strict=True):
+        yield row(name, cost, "pytest", theirs, 0.5)
+
+
+def start(root: Path) -> Rows:
+    commands = [[AUTOGRADER, "--help"], [AUTOGRADER, "list"], [PYTHON, "-c", "import click"]]
+    *ours, theirs = race(commands, root)
+    for name, cost in zip(["`--help`", "`list`"], ours, strict=True):
+        yield row(name, cost, "`import click`", theirs, 3)
+
+
+def practice(root: Path) -> Rows:
+    from autograder.bank.catalogue import catalogue
+    from autograder.bank.folders import Bank
+    from autograder.practice.app import make_app
+    from autograder.practice.coach import Coach, variant
+    from autograder.verification.answers import right_answer
+
+    here = Bank(root)
+    client = make_app(Coach(here, catalogue(here))).test_client()
+    pages, marks = [], []
+
+    def timed(address: str, **request: object) -> tuple[Cost, str]:
+        wall, cpu = perf_counter(), process_time()
+        text = client.open(address, **request).text
+        return Cost(perf_counter() - wall, process_time() - cpu), text
+
+    for name, seed in ((name, seed) for name in homework.PROBLEMS for seed in range(20)):
+        pages.append(timed(f"/problem/{seed}/{name}")[0])
+        paper, key = variant(here, name, seed)
+        for ask in (ask for ask in paper.asks if ask.kind != "function"):
+            sent = {"part": ask.name, "answers": {ask.name: right_answer(ask, key.parts[ask.part])}}
+            cost, verdict = timed(f"/mark/{seed}/{name}", method="POST", json=sent)
+            assert "Correct" in verdict, verdict
+            marks.append(cost)
+    slowest = max(marks, key=lambda cost: cost.wall)
+    for name, cost in [("median", middle(marks)), ("slowest", slowest)]:
+        yield row(f"`practice`, {name} mark", cost, "drawing its page", middle(pages))
+
+
+def scaling(root: Path) -> Rows:
+    def costs(count: int) -> dict[str, Cost]:
+        course, generating, grading = issued_homework(root, count)
+        commands = {
+            "`export`": [AUTOGRADER, "export", "hw.toml", "--to", "gradescope", "--out", "gs.zip"],
+            "`gradebook`": [AUTOGRADER, "gradebook", "--out", "book"],
+            "The overview and similarity": GRADE,  # With nothing to mark, it rebuilds just these.
+            "`verify`": [AUTOGRADER, "verify", *homework.PROBLEMS[:2], "--seeds", count // 20],
+        }
+        rest = {name: run(each, course, watch_memory=True) for name, each in commands.items()}
+        return {"`generate`": generating, "`grade`": grading} | rest
+
+    small, large = costs(CLASS), costs(10 * CLASS)
+    for name in small:
+        yield row(f"{name}, ten times the size", large[name], "the smaller run", small[name], 12)
+
+
+def formula(root: Path) -> Rows:
+    from formula import PAIRS, compare
+
+    (_, ours, score), *others = compare()
+    assert score.startswith(f"{len(PAIRS)}/"), score
+    for peer, theirs, _ in others:
+        goal = 0.1 if peer == "simplify" else None
+        yield row("A formula", Cost(ours, ours), peer, Cost(theirs, theirs), goal)
+
+
+def paper(root: Path) -> Rows:
+    from paper import QUIZ, time_typst
+
+    count, folder = 100, write(root / "paper", {"quiz.toml": QUIZ})
+    command = [AUTOGRADER, "generate", "quiz.toml", "--pdf", "--variants", count, "--out", "out"]
+    ours = run(command, folder) / count
+    yield row("`generate --pdf`", ours, "Typst alone", Cost(*time_typst(folder)) / count)
+
+
+ROWS = {
+    each.__name__: each
+    for each in (grade, bank, regrade, kinds, check, start, formula, practice, paper, scaling)
+}
+
+
+@click.command(help=__doc__)
+@click.argument("names", nargs=-1, type=click.Choice(list(ROWS)))
+def main(names: tuple[str, ...]) -> None:
+    load = os.getloadavg()[0]
+    print(f"{core_count()} cores, Python {platform.python_version()}, load {load:.1f} at the start")
+    print("\n| Work | CPU / wall | Beside | CPU / wall | Ratio | Goal |\n" + "|---" * 6 + "|")
+    with tempfile.TemporaryDirectory(prefix="benchmark-") as root:
+        for name in names or ROWS:
+            for cells in ROWS[name](Path(root)):
+                print(f"| {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
