@@ -8,7 +8,8 @@ minutes = 15
 
 MODELS = {
     "geometric": r"$p(x\mid\theta)=\theta(1-\theta)^x$, for $x=0,1,2,\dots$ and $0<\theta<1$",
-    "binomial": r"$p(x\mid\theta)=\binom{8}{x}\theta^x(1-\theta)^{8-x}$, for $0<\theta<1$",
+    "binomial": r"$p(x\mid\theta)=\binom{8}{x}\theta^x(1-\theta)^{8-x}$, for $x=0,\dots,8$ and "
+    r"$0<\theta<1$",
     "poisson": r"$p(x\mid\theta)=\theta^xe^{-\theta}/x!$, for $x=0,1,2,\dots$ and $\theta>0$",
     "rate": r"$p(x\mid\theta)=\theta e^{-\theta x}$, for $x>0$ and $\theta>0$",
     "precision": r"$p(x\mid\theta)=\sqrt{\theta/(2\pi)}\,e^{-\theta x^2/2}$, for $\theta>0$",
@@ -38,6 +39,8 @@ Model II is <<texts[1]>>.
 
 def givens(draw):
     one, two = draw.sample(MODELS, 2)
+    # The range of theta alone picks out the Beta and the Gaussian families.
+    draw.require(r"\theta>0" in MODELS[one] + MODELS[two], "a family that the range leaves open")
     return {
         "one": one,
         "two": two,

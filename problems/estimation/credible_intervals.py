@@ -13,7 +13,7 @@ STORIES = ["journey time on a bus route", "weight of a farm's eggs", "response t
 TARGETS = {
     "mean": "the average of $k$ new observations",
     "sum": "the sum of $k$ new observations",
-    "change": "the sum of $k$ new observations minus the sum of $k$ others",
+    "change": "the sum of the next $k$ observations minus the sum of the $k$ after those",
 }
 
 statement = r"""
@@ -51,8 +51,8 @@ prediction = parts.vector(
     points=2,
 )
 half_width = parts.formula(
-    """Let $z$ be the Gaussian quantile for the level that you want. Give the half-width of the
-    central credible interval for <<target_text>>.""",
+    """Suppose that a standard Gaussian lies in $[-z,z]$ with the probability that you want. At that
+    level, give the half-width of the central credible interval for <<target_text>>.""",
     symbols={"z": "positive", "s": "positive", "sigma": "positive", "k": "positive integer"},
     points=2,
 )
@@ -83,5 +83,6 @@ def shortest_credible_interval(mass, level):
     """Return indices (low, high), both included, of a shortest run with probability >= level.
 
     mass holds the posterior probabilities of 1 to 100 evenly spaced values, and 0 < level < 1.
-    No run's probability is within 0.001 of level. If several runs are shortest, return any one.
+    A run is a slice of neighbouring values. No run's probability is within 0.001 of level. If
+    several runs are shortest, return any one.
     """

@@ -55,7 +55,8 @@ general = parts.formula(
 def cases(draw):
     yield 1.0, 4.0, np.array([2.0, 5.0]), np.array([0.5, 3.0])
     yield -2.0, 3.0, np.array([]), np.array([])
-    yield 5.0, 1e12, np.array([1.0, 2.0, 6.0]), np.full(3, 2.0)
+    # Vague, but not so vague that updating one reading at a time loses its digits.
+    yield 5.0, 1e4, np.array([1.0, 2.0, 6.0]), np.full(3, 2.0)
     for n in [1, 3, 6, 50]:
         prior = draw.rng.normal(), draw.rng.uniform(0.2, 5)
         yield *prior, draw.rng.normal(3, 2, size=n), draw.rng.uniform(0.2, 5, size=n)

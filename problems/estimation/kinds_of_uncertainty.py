@@ -55,9 +55,9 @@ general = parts.formula(
     symbols={"p": "probability", "a": "real", "b": "real", "s": "positive", "t": "positive"},
 )
 truths = parts.choice(
-    r"""Let the model be an unknown mean $\mu$, with a Gaussian prior. Observations, and $Y$, are
-    $\mu$ plus independent Gaussian noise of known variance. You have at least one observation.
-    Which are true of your prediction of $Y$?""",
+    r"""Now suppose that all you do not know is a mean $\mu$, which has a Gaussian prior. Each
+    observation, and $Y$ too, is $\mu$ plus independent Gaussian noise of one known variance. You
+    have at least one observation. Which are true of your prediction of $Y$?""",
     lambda shown: {key: CLAIMS[key] for key in shown},
     several=True,
     points=2,

@@ -23,7 +23,7 @@ LIMITS = {
 
 statement = r"""
 Readings $x_1,\dots,x_n$ of an unknown $\theta$ are independent given $\theta$. Both the noise and
-the prior are Gaussian, with the known <<spreads>> $a>0$ and $b>0$:
+the prior are Gaussian, with the known <<spreads>> $a>0$ and $b>0$. The prior's mean is $m$:
 $$p(x\mid\theta)\propto <<kernels[0]>>,\qquad p(\theta)\propto <<kernels[1]>>.$$
 """
 

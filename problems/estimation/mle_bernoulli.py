@@ -48,8 +48,8 @@ def givens(draw):
 mle = mle_derivation(SYMBOLS, "Assume that both outcomes occur.")
 estimate = parts.number(r"Find the MLE of $\theta$ for the sample $<<xs>>$.", digits=3)
 streak = parts.number(
-    r"""With that value of $\theta$, find the probability that the next <<repeats>> outcomes are all
-    $<<outcome>>$.""",
+    r"""With that value of $\theta$, find the probability that the next <<repeats>> outcomes are
+    <<"both" if repeats == 2 else "all">> $<<outcome>>$.""",
     digits=3,
 )
 

@@ -13,7 +13,7 @@ MODELS = [
     (1, 0, r"A thermometer reads a temperature $\theta$, with noise"),
     (1, 3, r"A balance weighs a sample of mass $\theta$ in a dish of mass 3, with noise"),
     (2, 0, r"An echo travels to a wall at the distance $\theta$ and back. Its path is measured"),
-    (4, -1, r"An amplifier multiplies a voltage $\theta$ by 4, and loses 1. Its output is read"),
+    (4, -1, r"A meter multiplies a voltage $\theta$ by 4, subtracts 1 and adds noise"),
 ]
 SYMBOLS = symbols("real", "real", sigma="positive")
 

@@ -48,26 +48,26 @@ unknown = parts.number(
 
 
 def ordinary(draw):
-    yield (np.array([[1.0, 10.0], [2.0, 14.0], [6.0, 12.0]]),)
+    yield np.array([[1.0, 10.0], [2.0, 14.0], [6.0, 12.0]]), np.array([2, 1, 1])
     for n, d in [(2, 1), (2, 4), (3, 3), (30, 2)]:
-        yield (draw.rng.normal(3, 2, size=(n, d)),)
+        yield draw.rng.normal(3, 2, size=(n, d)), draw.rng.integers(1, 4, size=n)
 
 
 def far_from_zero(draw):
     for n, d in [(4, 1), (8, 2)]:
-        yield (1e8 + draw.rng.permutation(n * d).reshape(n, d) / 4,)
+        yield 1e8 + draw.rng.permutation(n * d).reshape(n, d) / 4, draw.rng.integers(1, 4, size=n)
 
 
 @parts.function(
     cases=[
         parts.group("ordinary", ordinary, points=2),
         parts.group("far from 0", far_from_zero, points=1),
-    ],
-    forbid=["np.var", "np.std", "np.cov"],
+    ]
 )
-def fit_gaussian_columns(X):
+def fit_gaussian_columns(X, counts):
     """Fit a Gaussian to each column by maximum likelihood. Return (means, variances).
 
-    X has shape (n, d), with n >= 2 samples as rows, and no column is constant. Each result has
-    shape (d,). The variances must stay accurate when the values are near 1e8 and differ by about 1.
+    X has shape (n, d), with n >= 2, and no column is constant. In the sample, row i occurs
+    counts[i] times, an integer >= 1. Each result has shape (d,). The variances must stay accurate
+    when the values are near 1e8 and differ by about 1.
     """

@@ -10,7 +10,7 @@ difficulty = "easy"
 minutes = 20
 
 OBJECTIVES = {
-    "nll": r"Minimise $-\ln L(\theta)$.",
+    "root": r"Maximise $L(\theta)^{1/n}$.",
     "mean": r"Minimise $-\frac1n\sum_i\ln p(x_i\mid\theta)$.",
     "bits": r"Maximise $\sum_i\log_2 p(x_i\mid\theta)$.",
     "reciprocal": r"Minimise $1/L(\theta)$.",

@@ -84,6 +84,6 @@ def grid_estimates(grid, prior, log_likelihood):
     """Return (MLE, MAP estimate, posterior mean) of a parameter that takes one of k >= 1 values.
 
     The three arrays have shape (k,). The value grid[j] has the prior probability prior[j] > 0, and
-    gives the data the natural log-likelihood log_likelihood[j], which is between -5001 and 1000.
+    gives the data the natural log-likelihood log_likelihood[j], which is between -10000 and 1000.
     Neither maximum is tied.
     """

@@ -38,7 +38,7 @@ general = parts.formula(
     r"""Now test $k$ models on the same samples. Their losses lie in $[0,w]$, with variances of at
     most $\sigma^2$. With probability at least $1-\delta$, all $k$ estimates must be off by less
     than $<<"\\varepsilon/2" if ranked else "\\varepsilon">>$. Use <<inequality>>'s inequality and
-    the union bound to give the least $n$ that is enough, without rounding it.""",
+    the union bound to find a condition $n\ge N$. Give $N$ alone, without rounding it.""",
     symbols={
         "k": "positive integer",
         "w": "positive",

@@ -30,7 +30,7 @@ def map_stages(joint, log, slope, estimator):
 def worked(stages, symbols):
     """The stages as displayed lines, for an explanation."""
     labels = [r"L(\theta)=", r"\ln L(\theta)=", r"\frac{d\ln L}{d\theta}=", r"\hat\theta="]
-    shown = (Expression(each.formula, symbols).latex for each in stages)
+    shown = (Expression(each.formula, symbols).latex.replace("log", "ln") for each in stages)
     return "\n".join(f"$${label}{text}$$" for label, text in zip(labels, shown, strict=True))
 
 

@@ -78,6 +78,12 @@ def no_root_n(centre, cuts, noise):
     return around(centre, cuts[0], noise**2)
 
 
+@mistake(gaussian, says="The probability that is left out is split between two tails.", credit=0.5)
+def one_sided(centre, level, noise, xs):
+    is_listed = float(level) in (0.9, 0.95, 0.99)
+    return around(centre, quantile(level), noise**2 / len(xs)) if is_listed else None
+
+
 @mistake(sample_variance, says="Dividing by $n$ gives a biased estimate.", credit=0.5)
 def divided_by_n(sample_variance, xs):
     return sample_variance * (len(xs) - 1) / len(xs)

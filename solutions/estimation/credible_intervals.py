@@ -41,9 +41,9 @@ def half_width(target):
 
 def split(target):
     return {
-        "mean": r"$\mu$ plus the average of $k$ noises",
-        "sum": r"$k\mu$ plus $k$ noises",
-        "change": r"$2k$ noises alone, since $\mu$ cancels",
+        "mean": r"$\mu$ plus the average of $k$ noises, with variance $s^2+\sigma^2/k$",
+        "sum": r"$k\mu$ plus $k$ noises, with variance $k^2s^2+k\sigma^2$",
+        "change": r"$2k$ noises alone ($\mu$ cancels), with variance $2k\sigma^2$",
     }[target]
 
 

@@ -11,9 +11,11 @@ $$\frac1{<<tau**2>>}+\frac{<<len(xs)>>}{<<sigma**2>>}=<<1/variance>>,$$
 so the posterior variance is $<<variance>>$. The mean weights the prior mean and each measurement by
 its precision:
 $$<<variance>>\left(\frac{<<m>>}{<<tau**2>>}+\frac{<<sum(xs)>>}{<<sigma**2>>}\right)=<<mean>>.$$
-In general the prior brings the precision $1/\tau^2$ and the data bring $n/\sigma^2$, so
-the answer is $<<general>>$. In the code each reading brings its own precision; with no readings
-the sums are 0, and the prior comes back.
+In general the prior brings the precision $1/\tau^2$ and the data bring $n/\sigma^2$, and each
+one's share of their sum is its weight in the mean. So <<quantity>> is $<<general>>$.
+
+In the code each reading brings its own precision; with no readings the sums are 0, and the prior
+comes back.
 """
 
 

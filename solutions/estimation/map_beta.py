@@ -16,14 +16,15 @@ With $n=<<len(xs)>>$, $\sum_i x_i=<<sum(xs)>>$, $a=<<prior[0]>>$ and $b=<<prior[
 $<<estimate>>$. The uniform prior has both exponents 0, so it adds nothing and leaves the MLE,
 $<<flat>>$.
 
-The code adds $a-1$ to each column's number of ones, and $a+b-2$ to the number of trials.
+The function's prior has the exponents $a-1$ and $b-1$. So the code adds $a-1$ to each column's
+number of ones, and $a+b-2$ to the number of trials.
 """
 
 
 def estimator(model, less):
     counts = ["(sum_i x_i)", "n - (sum_i x_i)"]
     hits, misses = counts if model == "one" else counts[::-1]
-    up, down = f"({hits} + a{less})", f"({misses} + b{less})"
+    up, down = f"(a{less} + {hits})", f"(b{less} + {misses})"
     return derive.map_stages(
         f"theta^{up} * (1 - theta)^{down}",
         f"{up}*log(theta) + {down}*log(1 - theta)",

@@ -28,7 +28,7 @@ def terms(model):
 
 def estimator(model, convention):
     power, decay = terms(model)
-    power, decay = f"({power} + a - 1)", f"({decay} + {'b' if convention == 'rate' else '1/b'})"
+    power, decay = f"(a - 1 + {power})", f"({'b' if convention == 'rate' else '1/b'} + {decay})"
     return derive.map_stages(
         f"theta^{power} * exp(-{decay}*theta)",
         f"{power}*log(theta) - {decay}*theta",

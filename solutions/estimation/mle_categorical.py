@@ -11,12 +11,14 @@ Each observation contributes its category's probability. Take the logarithm, dif
 solve for a slope of 0:
 <<working>>
 The log-likelihood is concave in $\theta$, so this is the maximum, whatever $q$ is. Any category
-could play this role, so each one's MLE is its share of the sample. Here that is
-$<<counts[free - 1]>>$ out of $<<sum(counts)>>$, or $<<estimate>>$.
+could play this role, so each one's MLE is its share of the sample. Of the
+$<<sum(counts)>>$ observations, category <<free>> has the share $<<estimate>>$.
 
 Under the theory the likelihood is proportional to
-$t^{<<powers[0]>>}(<<[1, -powers[2]]|terms(["", "t"])>>)^{<<powers[1]>>}$, and the slope of its
-logarithm is 0 at $t=<<tied>>$.
+$t^{<<powers[0]>>}(<<[1, -powers[2]]|terms(["", "t"])>>)^{<<powers[1]>>}$. The slope of its
+logarithm is 0 where
+$$\frac{<<powers[0]>>}t=\frac{<<powers[1]*powers[2]>>}{<<[1, -powers[2]]|terms(["", "t"])>>},$$
+so $t=<<tied>>$.
 
 The code counts each label and divides by $n$. It must return $k$ numbers even if the last
 categories never occur.

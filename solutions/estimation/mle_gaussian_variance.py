@@ -16,8 +16,9 @@ whatever $\theta$ is. The squared distances from that add up to $<<squares[1]>>$
 $\hat\theta\approx<<unknown|sig>>$. The divisor is still $n$: dividing by $n-1$ removes the
 variance's bias, but does not maximise the likelihood.
 
-The code subtracts the means before it squares. The shortcut $\frac1n\sum_i x_i^2-\bar x^2$ takes
-the difference of two huge numbers, and loses every digit.
+The code weights each row by its share of the sample, and subtracts the means before it squares. The
+shortcut $\frac1n\sum_i x_i^2-\bar x^2$ takes the difference of two huge numbers, and loses every
+digit.
 """
 
 SQUARES = "(sum_i (x_i - mu)^2)"
@@ -69,9 +70,10 @@ def unknown(mle, xs, average):
     return mle.at(x=xs, mu=average)
 
 
-def fit_gaussian_columns(X):
-    means = X.mean(axis=0)
-    return means, ((X - means) ** 2).mean(axis=0)
+def fit_gaussian_columns(X, counts):
+    shares = counts / counts.sum()
+    means = shares @ X
+    return means, shares @ (X - means) ** 2
 
 
 @mistake(mle, says=r"That estimates the variance. Look again at what $\theta$ is.", credit=0.25)
@@ -89,9 +91,15 @@ def bessel(squares, xs, spread):
     return (squares[1] / (len(xs) - 1)) ** POWERS[spread]
 
 
-@mistake(fit_gaussian_columns, says="Dividing by `n - 1` does not give the MLE.", credit=0.5)
-def unbiased(X):
-    return X.mean(axis=0), X.var(axis=0, ddof=1)
+@mistake(fit_gaussian_columns, says="The unbiased variance is not the MLE.", credit=0.5)
+def unbiased(X, counts):
+    means, variances = fit_gaussian_columns(X, counts)
+    return means, variances * counts.sum() / (counts.sum() - 1)
+
+
+@mistake(fit_gaussian_columns, says="A row brings a factor to the likelihood each time it occurs.")
+def counts_ignored(X, counts):
+    return X.mean(axis=0), X.var(axis=0)
 
 
 def likelihood(spread, xs, standard):
@@ -122,5 +130,7 @@ def by_maximising_both(joint_peak):
 
 
 @proof(fit_gaussian_columns)
-def column_by_column(X):
-    return list(zip(*(joint_peak("variance", column) for column in X.T.tolist()), strict=True))
+def column_by_column(X, counts):
+    rows = [row for row, count in zip(X.tolist(), counts, strict=True) for _ in range(count)]
+    peaks = (joint_peak("variance", column) for column in zip(*rows, strict=True))
+    return list(zip(*peaks, strict=True))

@@ -1,7 +1,10 @@
+from fractions import Fraction
+
 import numpy as np
 import sympy
 
-from autograder import mistake, proof
+from autograder import accept, expect, mistake, proof
+from autograder.marking.agreement import half_unit
 from problems.estimation.mle_new_density import SYMBOLS
 from solutions.estimation import _derivations as derive
 from solutions.estimation._calculus import logarithm, theta
@@ -77,6 +80,16 @@ def curvature(model, xs, estimate):
     if model == "weibull":
         return n / t**2 - 2 * sum(x**3 for x in xs) / t**3
     return -sharpness(model) * n / t**2
+
+
+@accept(curvature)
+def simplified_first(answer, sharpness, xs, estimate):
+    """Removing the sums before putting in a rounded estimate can change the last figure."""
+    wanted = Fraction(float(-sharpness * len(xs) / estimate**2))
+    expect(
+        abs(Fraction(float(answer)) - wanted) <= half_unit(wanted, 3),
+        "Differentiate the slope again, put in your estimate, and round last.",
+    )
 
 
 def grid_search_mle(density, x, candidates):

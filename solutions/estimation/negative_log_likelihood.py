@@ -24,7 +24,7 @@ underflow. So the code takes logarithms first, of the observed symbols only, and
 """
 
 FACTS = {
-    "nll": (True, r"$-\ln L$ falls as $L$ rises."),
+    "root": (True, "The $n$-th root of $L$ rises with $L$."),
     "mean": (True, r"The average is $-\ln L$ divided by a positive constant."),
     "bits": (True, r"The sum in base 2 is $\ln L/\ln 2$."),
     "reciprocal": (True, r"$1/L$ falls as $L$ rises."),
@@ -119,7 +119,7 @@ def ranks_as_likelihood(key):
     p, q, theta = variables = sympy.symbols("p q theta", positive=True)
     log, L = sympy.log, p * q
     gain = {
-        "nll": log(L),
+        "root": sympy.sqrt(L),
         "mean": (log(p) + log(q)) / 2,
         "bits": log(p, 2) + log(q, 2),
         "reciprocal": -1 / L,

@@ -68,7 +68,7 @@ def prior_used(peak):
     return peak
 
 
-@mistake(peak, says="That is the posterior's mean. The MAP estimate is its highest point.")
+@mistake(peak, says="Find where the posterior density is highest, and mind its exponents.")
 def mean_for_mode(centre):
     return centre
 

@@ -13,13 +13,14 @@ $\sigma^2/(n\varepsilon^2)$. It is at most $\delta$ when
 $$n\ge\frac{<<variance|decimal>>}{<<risk|decimal>>\cdot<<gap|decimal>>^2},$$
 and the least such whole number is $<<by_chebyshev>>$. Hoeffding's bound, for both tails and losses
 in $[0,w]$, is $2\exp(-2n\varepsilon^2/w^2)$. It is at most $\delta$ when
-$$n\ge\frac{<<width**2>>}{2\cdot<<gap|decimal>>^2}\ln\frac2{<<risk|decimal>>}
+$$n\ge\frac{<<width**2>>}{2\cdot<<gap|decimal>>^2}\ln(2/<<risk|decimal>>)
 \approx<<threshold|sig(6)>>,$$
 so $n=<<by_hoeffding>>$. Always round up.
 
 For $k$ models, allow each a failure probability of $\delta/k$; the union bound needs no
-independence between them. With the accuracy asked for, <<inequality>>'s inequality then needs
-$<<general>>$. The code is Hoeffding's threshold with $\delta/k$ in place of $\delta$, rounded up.
+independence between them. So in <<inequality>>'s threshold put $\delta/k$ for $\delta$<<
+", and $\\varepsilon/2$ for $\\varepsilon$" if ranked else "">>: $$N=<<general>>.$$
+The code is Hoeffding's threshold with $\delta/k$ in place of $\delta$, rounded up.
 """
 
 
@@ -48,6 +49,12 @@ def hoeffding_sample_size(epsilon, delta, width, models):
 @mistake(by_chebyshev, says=r"Chebyshev's bound divides by the square of $\varepsilon$.")
 def gap_not_squared(variance, gap, risk):
     return sympy.ceiling(variance / (risk * gap))
+
+
+@mistake(by_chebyshev, says="Check whether your $n$ really meets the bound.", credit=0.75)
+def chebyshev_rounded_down(variance, gap, risk):
+    needed = variance / (risk * gap**2)
+    return None if needed.is_integer else sympy.floor(needed)
 
 
 @mistake(by_hoeffding, says="Check whether your $n$ really meets the bound.", credit=0.75)

@@ -13,7 +13,8 @@ With $w=<<weight>>$, $\sigma^2/n=<<noise**2/size>>$ and $(g-\mu)^2=<<(guess - tr
 about $<<value|sig>>$.
 
 The slope in $w$ is 0 at $w=(g-\mu)^2/((g-\mu)^2+\sigma^2/n)=<<best_weight>>$, which means
-$c=<<best>>$. That $w$ is below 1: a little bias always buys a larger fall in variance.
+$c=<<best>>$. That $w$ is below 1: a little bias always buys a larger fall in variance. But the
+best $c$ depends on the unknown $\mu$, so in practice it has to be guessed or estimated.
 
 The MSE of $\bar X$ is $\sigma^2/n$. Shrinking wins when $(1-w)^2(g-\mu)^2<(1-w^2)\sigma^2/n$, so
 $$r=\sqrt{\frac{1+w}{1-w}\cdot\frac{\sigma^2}n}\approx<<reach|sig>>.$$

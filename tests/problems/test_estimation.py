@@ -4,8 +4,10 @@ import sympy
 from scipy import optimize, stats
 from sklearn.naive_bayes import GaussianNB
 
+from autograder.bank.draw import exact
 from autograder.bank.fixtures import Fixtures
 from autograder.bank.folders import Bank, builtin_root
+from autograder.bank.keys import objection
 from autograder.bank.loading import load_problem
 from autograder.formula import judge_derivation
 
@@ -112,12 +114,29 @@ def test_log_likelihoods_match_scipy(trials):
 
 
 def test_gaussian_fits_match_scikit_learn(trials):
-    for (X,), (means, variances) in trials(
+    for (X, counts), (means, variances) in trials(
         "estimation/mle_gaussian_variance", "fit_gaussian_columns"
     ):
-        model = GaussianNB(var_smoothing=0).fit(X, np.zeros(len(X)))
+        model = GaussianNB(var_smoothing=0).fit(X, np.zeros(len(X)), sample_weight=counts)
         assert means == near(model.theta_[0])
         assert variances == near(model.var_[0])
+
+
+def test_fusing_one_reading_at_a_time_is_accurate_enough(trials):
+    for (mean, variance, x, noises), expected in trials(
+        "estimation/gaussian_posterior", "fuse_readings"
+    ):
+        for reading, noise in zip(x, noises, strict=True):
+            gain = variance / (variance + noise)
+            mean, variance = mean + gain * (reading - mean), (1 - gain) * variance
+        assert (mean, variance) == near(expected, rel=1e-9)
+
+
+def test_the_curvature_may_be_simplified_before_a_rounded_estimate_goes_in():
+    givens = {"model": "weibull", "xs": exact([7, 3, 3]), "estimate": exact(132)}
+    fixtures = Fixtures(load_problem(BANK, "estimation/mle_new_density"), givens)
+    assert not objection(fixtures, "curvature", exact(-0.000172))
+    assert objection(fixtures, "curvature", exact(-0.000175))
 
 
 def test_the_censored_rate_matches_scipy(trials):
