@@ -65,7 +65,9 @@ diagnosis = parts.choice(
         "same": "Neither: it predicts new data just as well.",
     },
 )
-facts = select_among(CLAIMS, "For such fits, on any data, select every true statement.")
+facts = select_among(
+    CLAIMS, "For such fits in general, not just these, select every true statement."
+)
 
 
 def cases(draw):

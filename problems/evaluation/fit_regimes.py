@@ -74,7 +74,7 @@ break_even = parts.formula(
 diagnosis = parts.choice(
     r"""With the same noise, a fourth model has an expected training error of
     $<<observed[0]|decimal>>$ and an expected test error of $<<observed[1]|decimal>>$. What could
-    lower its test error by more than a tenth?""",
+    lower its test error by more than 10% of its present value?""",
     {
         "under": "A richer class, but not more data alone: it underfits.",
         "over": "More data alone: it overfits.",

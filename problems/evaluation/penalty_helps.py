@@ -8,11 +8,11 @@ difficulty = "hard"
 minutes = 25
 
 CLAIMS = {
-    "some_helps": r"Some $\lambda>0$ always gives a smaller $R$ than $\lambda=0$ does.",
+    "some_helps": r"The best $\lambda$ is always above 0.",
     "variance_falls": r"Raising $\lambda$ lowers the variance of $\hat w$.",
     "noise_wants_more": r"With noisier labels, the best $\lambda$ is larger.",
     "bias_rises": r"Raising $\lambda$ raises the squared bias of $\hat w$.",
-    "all_help": r"Every $\lambda>0$ always gives a smaller $R$ than $\lambda=0$ does.",
+    "all_help": r"Every $\lambda>0$ gives a smaller $R$ than $\lambda=0$ does.",
     "training_falls": r"Raising $\lambda$ can lower the squared error on the training set.",
     "signal_wants_more": r"With a larger $|w|$, the best $\lambda$ is larger.",
     "unbiased_best": r"The $\lambda$ that makes $\hat w$ unbiased also minimises $R$.",
@@ -23,7 +23,8 @@ Labels follow $y_i=wx_i+\varepsilon_i$ for $i=1,\dots,n$, with $w\ne0$. The inpu
 $S=\sum_ix_i^2>0$. The noise terms are independent, with mean 0 and variance $\sigma^2>0$. For
 $\lambda\ge0$, the estimate $\hat w$ is the $v$ that minimises
 $$<<{"1": "", "2": "\\frac12", "n": "\\frac1n"}[divisor]>>\sum_{i=1}^n(y_i-vx_i)^2+\lambda v^2.$$
-The expected test error grows with $R=E[(\hat w-w)^2]$, so a penalty helps when it lowers $R$.
+The expected test error grows with $R=E[(\hat w-w)^2]$, so a penalty helps when it lowers $R$, and
+the best $\lambda$ is the one that minimises $R$.
 """
 
 
@@ -50,5 +51,7 @@ unpenalised = parts.number(
     r"""Let $n=<<count>>$, $S=<<spread>>$, $w=<<weight|decimal>>$ and $\sigma=<<deviation>>$.
     Find $R$ with no penalty."""
 )
-best_penalty = parts.number(r"For those values, find the $\lambda$ that minimises $R$.", points=2)
-facts = select_among(CLAIMS, "In this model, for any values, select every true statement.")
+best_penalty = parts.number(r"For those values, find the best $\lambda$.", points=2)
+facts = select_among(
+    CLAIMS, "Select every statement that holds in general, not just for those values."
+)

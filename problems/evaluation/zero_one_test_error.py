@@ -18,11 +18,14 @@ def givens(draw):
     missed = draw.sample(range(count), draw.integer(1, count - 2))
     guesses = [draw.integer(1, 3, exclude=[y]) if i in missed else y for i, y in enumerate(labels)]
     draw.require(len(set(labels)) == 3, "every class in the test set")
+    counts = draw.sample(range(10, 65, 5), 3)
+    tested = [labels.count(label) for label in (1, 2, 3)]
+    draw.require(tested[np.argmax(counts)] < max(tested), "another commonest class in each set")
     return {
         "fitted_to_first": draw.choice([True, False]),
         "labels": labels,
         "guesses": guesses,
-        "training_counts": draw.sample(range(10, 65, 5), 3),
+        "training_counts": counts,
     }
 
 

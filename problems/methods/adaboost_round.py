@@ -32,12 +32,14 @@ def givens(draw):
     weights, missed = draw.probabilities(5, denominator=50), draw.sample(range(5), 2)
     draw.require(sum(weights[i] for i in missed) < 0.5, "a classifier that beats chance")
     labels = draw.shuffle([1, 1, -1, -1, draw.choice([1, -1])])
+    guesses = [-y if i in missed else y for i, y in enumerate(labels)]
+    draw.require(len(set(guesses)) == 2, "a classifier that is not constant")
     return {
         "scaling": scaling,
         "factor": factor,
         "weights": weights,
         "labels": labels,
-        "guesses": [-y if i in missed else y for i, y in enumerate(labels)],
+        "guesses": guesses,
     }
 
 

@@ -11,7 +11,8 @@ minutes = 25
 statement = r"""
 In a Markov decision process, the return is $r_0+\gamma r_1+\gamma^2r_2+\cdots$, where $r_0$ is the
 reward for the first action. The discount is $\gamma=<<gamma|decimal>>$. The current estimates of
-the values of states 1, 2 and 3 are $<<values>>$. In state 1 there are two actions.
+the values of states 1, 2 and 3 are $<<values>>$. In state 1 there are two actions. The table gives
+each one's reward, and its probability of leading to each state.
 
 | Action | Reward | To state 1 | To state 2 | To state 3 |
 |---|---|---|---|---|

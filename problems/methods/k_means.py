@@ -41,7 +41,7 @@ def givens(draw):
 assignment = parts.vector("Give the centre, 1 or 2, to which each point is assigned, in order.")
 moved = parts.matrix("Give the centres after the round, as rows: centre 1 first.", points=2)
 objective = parts.number("Find $J$ for those centres, with the same assignment as before.")
-facts = select_among(CLAIMS, "For any data, select every true statement.")
+facts = select_among(CLAIMS, "For $k$-means in general, select every true statement.")
 
 
 def cases(draw):

@@ -25,6 +25,7 @@ def givens(draw):
     kernel, definition = draw.choice(KERNELS)
     h, query = draw.integer(2, 6), draw.integer(6, 12)
     inside = draw.sample(range(1 - h, h), draw.integer(2, 3))
+    draw.require(sum(inside) != 0, "samples that are not balanced about the query")
     outside = draw.sample([*range(-h - 4, -h), *range(h + 1, h + 5)], draw.integer(1, 4))
     return {
         "kernel": kernel,

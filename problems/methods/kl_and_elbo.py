@@ -27,9 +27,9 @@ PAIRS = [
 ]
 
 statement = r"""
-For distributions $q$ and $r$ over $z$, $\mathrm{KL}(q\|r)=E_q\left[\ln\frac{q(z)}{r(z)}\right]$.
+For distributions $q$ and $r$ over $z$, $\mathrm{KL}(q\|r)=E_q[\ln(q(z)/r(z))]$.
 For a model $p(x,z)$ and an observed $x$, the evidence lower bound (ELBO) of $q$ is
-$E_q\left[\ln\frac{p(x,z)}{q(z)}\right]$. All logarithms are natural. At the observed $x$:
+$E_q[\ln(p(x,z)/q(z))]$. All logarithms are natural. At the observed $x$:
 
 | $z$ | 1 | 2 | 3 |
 |---|---|---|---|
@@ -63,7 +63,7 @@ gaussians = parts.formula(
     symbols={"m": "real", "s": "positive"},
     points=2,
 )
-facts = select_among(CLAIMS, "For any distributions, select every true statement.")
+facts = select_among(CLAIMS, "For distributions in general, select every true statement.")
 
 
 def positive(draw):

@@ -52,16 +52,16 @@ rates = parts.matrix(
     digits=3,
 )
 posterior = parts.number(
-    """In a new one, <% for word, end in zip(words, [", ", " and ", ""]) %>"<<word>>" is
+    """In a new sample, <% for word, end in zip(words, [", ", " and ", ""]) %>"<<word>>" is
     <<"present" if seen[loop.index0] else "absent">><<end>><% endfor %>.
     Find the probability that its class is "<<classes[0]>>".""",
     points=2,
     digits=3,
 )
 parameters = parts.formula(
-    """Another task has $k$ classes and $d$ features, each with <<values>> possible values. How many
-    free parameters, the prior's included, has a model of the class and the features
-    <<"with the naive Bayes assumption" if naive else "with no independence assumption">>?
+    """Another task has $k$ classes and $d$ features, each with <<values>> possible values.
+    Model the class and the features <<"with the naive Bayes" if naive else "with no independence">>
+    assumption. How many free parameters are there, including those of the prior?
     Probabilities that must add up to 1 have one free parameter fewer than their number.""",
     symbols={"k": "positive integer", "d": "positive integer"},
     points=2,

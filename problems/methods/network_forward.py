@@ -7,7 +7,7 @@ difficulty = "easy"
 minutes = 20
 
 statement = r"""
-A fully connected layer maps a column vector $h$ to $Wh+b$. In this problem every hidden layer is
+A fully connected layer maps a column vector $a$ to $Wa+b$. In this problem every hidden layer is
 followed by $\operatorname{ReLU}(z)=\max(0,z)$, entry by entry, and the output layer by nothing.
 """
 
@@ -33,10 +33,11 @@ weight_shape = parts.shape(
     units, and <<widths[3]>> outputs. Give the shape of $W$ in its
     <<["first hidden", "second hidden", "output"][layer - 1]>> layer."""
 )
-count = parts.number("How many parameters has that network, weights and biases together?")
+count = parts.number("How many parameters does that network have, counting weights and biases?")
 general = parts.formula(
-    r"""Another has $d$ inputs, $L\ge1$ hidden layers of $h$ units each, and $k$ outputs. There are
-    biases in <<biased>>. Give its number of parameters.""",
+    r"""Another has $d$ inputs, $L\ge1$ hidden layers of $h$ units each, and $k$ outputs.
+    <<biased|capitalize>> <<"have" if biased.endswith("s") else "has">> biases.
+    Give its number of parameters.""",
     symbols=dict.fromkeys(["d", "L", "h", "k"], "positive integer"),
     points=2,
 )
@@ -64,6 +65,6 @@ def cases(draw):
 def forward_pass(layers, X):
     """Return the network's outputs, with one row for each row of X.
 
-    layers is a list of one or more pairs (W, b), from input to output. Each maps one sample h to
-    W @ h + b, where b is 1-D. ReLU follows every layer but the last. X has shape (n, d).
+    layers is a list of one or more pairs (W, b), from input to output. Each maps one sample a to
+    W @ a + b, where b is 1-D. ReLU follows every layer but the last. X has shape (n, d).
     """

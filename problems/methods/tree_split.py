@@ -54,7 +54,11 @@ def givens(draw):
 
 
 parent = parts.number("Find the impurity of the parent.", digits=3)
-gain = parts.number("Find the gain of split I.", points=2, digits=3)
+gain = parts.number(
+    "Find the gain of split I. It is a small difference, so round only at the end.",
+    points=2,
+    digits=3,
+)
 best = parts.choice(
     "Which split has the greatest gain?", {0: "I", 1: "II", 2: "III"}, shuffle=False, points=2
 )

@@ -82,6 +82,11 @@ def no_refit(fits):
     return fits - 1
 
 
+@mistake(fits, says="Each combination is trained once for every fold.")
+def folds_forgotten(grid):
+    return grid[0] * grid[1] + 1
+
+
 @mistake(leave_one_out, says="That is the training error. Leaving a label out moves the mean.")
 def training_error(divisor):
     return f"V*{divisor}/n"

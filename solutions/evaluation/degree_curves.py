@@ -26,8 +26,8 @@ In code, fit each degree once, to the training set, and score those coefficients
 
 TRUE = {
     "training_monotone": "A lower degree has fewer fits to pick from, so none trains better.",
-    "test_can_fall": "Lowering the degree of a model that overfits lowers its test error.",
-    "test_can_rise": "Lowering the degree of a model that fits well can raise its test error.",
+    "test_can_fall": "A model that overfits follows less of the noise at a lower degree.",
+    "test_can_rise": "Too low a degree cannot follow the pattern, in either set.",
     "interpolates": "Degree $n-1$ can pass through any $n$ points with distinct inputs.",
 }
 FALSE = {

@@ -76,6 +76,11 @@ def baseline_on_training(training_counts):
     return 1 - max(training_counts) / sum(training_counts)
 
 
+@mistake(baseline, says="Choose the constant on the training set. The test set only scores it.")
+def chosen_on_test(labels):
+    return min(baseline(labels, label) for label in labels)
+
+
 @mistake(held_out_zero_one, says=ACCURACY)
 def code_accuracy(f, X, y):
     return 1 - held_out_zero_one(f, X, y)

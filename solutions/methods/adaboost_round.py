@@ -44,8 +44,14 @@ def alpha(vote, error):
     return vote.at(epsilon=error)
 
 
-def reweighted(weights, missed, error):
-    return [w / (2 * (error if i in missed else 1 - error)) for i, w in enumerate(weights, 1)]
+def terms(weights, missed, scaling, alpha):
+    t = SCALES[scaling] * alpha
+    return [w * sympy.exp(t if i in missed else -t) for i, w in enumerate(weights, 1)]
+
+
+def reweighted(terms):
+    """Worked from alpha, as the statement has it, so that a rounded or wrong alpha carries."""
+    return [term / sum(terms) for term in terms]
 
 
 def boost_once(w, y, h):
@@ -69,8 +75,8 @@ def from_memory(scaling):
 
 
 @mistake(reweighted, says="Divide by $Z$, so that the weights add up to 1.", credit=0.5)
-def not_normalised(reweighted, error):
-    return reweighted * 2 * sympy.sqrt(error * (1 - error))
+def not_normalised(terms):
+    return terms
 
 
 @mistake(boost_once, says="With this factor, your `alpha` overshoots the minimum.", credit=0.5)
@@ -112,5 +118,7 @@ def numerical_minimiser(weights, labels, guesses, scaling):
 
 
 @proof(reweighted)
-def by_definition(weights, labels, guesses):
-    return by_newtons_method(weights, labels, guesses)[1].tolist()
+def by_balancing(weights, labels, guesses):
+    """At the minimum the slope of Z is 0, so the right and the wrong samples weigh the same."""
+    edge = 1 - 2 * from_the_edge(weights, labels, guesses)
+    return [w / (1 + edge * y * h) for w, y, h in zip(weights, labels, guesses, strict=True)]

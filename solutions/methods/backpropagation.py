@@ -13,7 +13,7 @@ $\nabla_vL=\delta h=<<outer_gradient>>$.
 Backwards, $\delta v$ reaches $h$, and ReLU lets it through only at the units that are on. That
 leaves $<<reaching>>$. Its outer product with $x$ is $\nabla_WL=<<inner_gradient>>$.
 
-With numbers for vectors, the same chain is $\delta\cdot v\cdot g'(wx)\cdot x$:
+For the network of one unit, the same chain is $\delta\cdot v\cdot g'(wx)\cdot x$:
 $$<<chain>>.$$
 In code, each sample has its own $\delta$. Divide them by $n$, and let matrix products add them up.
 """

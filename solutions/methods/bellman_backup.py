@@ -63,6 +63,11 @@ def averaged(action_values):
     return sum(action_values) / 2
 
 
+@mistake(evaluated, says="Policy evaluation follows the given policy, not the best action.")
+def greedy(action_values):
+    return optimal(action_values)
+
+
 @mistake(fixed_point, says="Check how many times the second state pays.")
 def other_ending(stays, forever):
     return fixed_point(stays, not forever)

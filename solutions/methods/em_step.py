@@ -72,7 +72,7 @@ def weights_ignored(means, variance, xs):
     return responsibilities(sympy.S.Half, means, variance, xs)
 
 
-@mistake(responsibilities, says="Those are the responsibilities of component 2.", credit=0.5)
+@mistake(responsibilities, says="Check which component's term is in your numerator.", credit=0.5)
 def other_component(responsibilities):
     return [1 - r for r in responsibilities]
 
@@ -82,7 +82,7 @@ def divided_by_n(responsibilities, xs):
     return [sum(responsibilities) / len(xs), responsibilities.dot(xs) / len(xs)]
 
 
-@mistake(m_step, says="That is upside down. Check the solving of your last equation.")
+@mistake(m_step, says="Put your result back into the derivative, and see whether it gives 0.")
 def inverted(m_step):
     return f"1/{m_step}"
 

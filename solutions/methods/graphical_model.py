@@ -1,4 +1,4 @@
-from itertools import combinations, product
+from itertools import combinations, pairwise, permutations, product
 
 import numpy as np
 import sympy
@@ -56,10 +56,34 @@ def independent(offered, parents):
     return {claim for claim in offered if separated(claim, parents)}
 
 
-def verdicts(offered, independent):
-    endings = {True: "**Yes.** Every path is blocked.", False: "**No.** A path is open."}
+def reason(claim, edges):
+    """Name a path that is open, or else where each path is blocked."""
+    start, end, *observed = claim
+    lineage = set(observed)  # A collider is open if it is observed, or an ancestor of one that is.
+    for _ in edges:
+        lineage |= {parent for parent, child in edges if child in lineage}
+
+    def blocks(before, name, after):
+        collider = (before, name) in edges and (after, name) in edges
+        return name not in lineage if collider else name in observed
+
+    others, blocked = sorted(set("ABCD") - {start, end}), []
+    for middle in [*permutations(others, 1), *permutations(others, 2)]:
+        path = [start, *middle, end]
+        if all((a, b) in edges or (b, a) in edges for a, b in pairwise(path)):
+            drawn = start + "".join(
+                (r"\to " if (a, b) in edges else r"\leftarrow ") + b for a, b in pairwise(path)
+            )
+            stops = [name for i, name in enumerate(middle) if blocks(*path[i : i + 3])]
+            if not stops:
+                return f"**No.** The path ${drawn}$ is open."
+            blocked.append(f"${drawn}$ at ${stops[0]}$")
+    return f"**Yes.** Every path is blocked: {', and '.join(blocked)}."
+
+
+def verdicts(offered, edges):
     return "\n".join(
-        f"- {text} {endings[claim in independent]}" for claim, text in wordings(offered).items()
+        f"- {text} {reason(claim, edges)}" for claim, text in wordings(offered).items()
     )
 
 

@@ -12,8 +12,8 @@ from solutions.methods._distances import squared_distances
 explanation = r"""
 The points' squared distances are $<<distances[0]>>$ from centre 1, and $<<distances[1]>>$ from
 centre 2. Taking the smaller of each pair gives the assignment $<<assignment|list>>$. The means of
-the two clusters are the rows of $<<moved>>$. The squared distances to these new centres add up to
-$J=<<objective>>$.
+the two clusters are the rows of $<<moved>>$. The points' squared distances to these new centres
+are $<<costs>>$, which add up to $J=<<objective>>$.
 
 <<verdicts>>
 
@@ -47,9 +47,13 @@ def moved(points, assignment):
     return (np.array([np.sum(cluster, axis=0) / len(cluster) for cluster in clusters])).tolist()
 
 
-def objective(points, assignment, moved):
+def costs(points, assignment, moved):
     gaps = sympy.Matrix(points) - moved[[c - 1 for c in assignment], :]
-    return sum(gap**2 for gap in gaps)
+    return [gaps.row(i).dot(gaps.row(i)) for i in range(gaps.rows)]
+
+
+def objective(costs):
+    return sum(costs)
 
 
 def facts(offered):
@@ -71,7 +75,7 @@ def k_means_rounds(X, centres, rounds):
 
 @mistake(objective, says="That is $J$ before the centres move.")
 def before_moving(points, assignment, starts):
-    return objective(points, assignment, sympy.Matrix(starts))
+    return objective(costs(points, assignment, sympy.Matrix(starts)))
 
 
 @mistake(objective, says="Here $J$ is a sum, not a mean.", credit=0.5)

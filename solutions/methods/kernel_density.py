@@ -7,7 +7,7 @@ from autograder import mistake, proof
 
 explanation = r"""
 At $x=<<query>>$ the values of $u=(x-x_i)/h$ are $<<us>>$, and the kernel gives $<<heights>>$. Their
-sum over $nh=<<len(xs) * h>>$ is $<<density>>$.
+sum, divided by $nh=<<len(xs) * h>>$, is $<<density>>$.
 
 The estimate is an equal mixture of $n$ bumps. A bump's mass to the left of $x$ is the area under
 $K$ up to its $u$: here $<<areas>>$. Their mean is about $<<tail|sig>>$.
@@ -71,6 +71,16 @@ def no_bandwidth(density, h):
 @mistake(density, says="Divide by the number of all the samples, not only of those in range.")
 def only_those_in_range(heights, h):
     return density([each for each in heights if each], h)
+
+
+@mistake(tail, says="That counts samples. Each one's bump is spread out, and may straddle $x$.")
+def samples_counted(query, xs):
+    return sympy.Rational(sum(1 for x in xs if x <= query), len(xs))
+
+
+@mistake(spread, says="That describes the samples alone. Each bump has a spread of its own.")
+def bumps_ignored(moment):
+    return "v" if moment == "variance" else "v + m^2"
 
 
 @mistake(spread, says="The bandwidth is not this kernel's standard deviation.", credit=0.5)

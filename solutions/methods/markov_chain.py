@@ -7,8 +7,8 @@ explanation = r"""
 Each step depends only on the state before it, so the path has probability
 $<<steps|map("decimal")|join("\\cdot")>>=<<journey|decimal>>$.
 
-Write $P=<<P|decimal>>$, with a row for each state that is left. The distribution of $X_1$ is
-row <<start>>. Multiplying it by $P$ gives that of $X_2$: $<<two_steps|list|decimal>>$.
+Write $P=<<P|decimal>>$, whose row $i$ holds the steps out of state $i$. The distribution of
+$X_1$ is row <<start>>. Multiplying it by $P$ gives that of $X_2$: $<<two_steps|list|decimal>>$.
 
 A stationary row $\pi$ has $\pi P=\pi$. One of those three equations is redundant, so replace it by
 $\pi_1+\pi_2+\pi_3=1$. The solution is $<<stationary|list>>$. The code can solve the same system,
@@ -70,7 +70,7 @@ def uniform():
     return [sympy.Rational(1, 3)] * 3
 
 
-@mistake(two_states, says="That is the probability of the other state.")
+@mistake(two_states, says="A state that is hard to leave should hold more of the probability.")
 def other_state(first, leaving):
     return two_states(3 - first, leaving)
 

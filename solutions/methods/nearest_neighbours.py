@@ -47,6 +47,12 @@ def knn_vote(X, y, queries, k):
     return np.array([np.bincount(votes).argmax() for votes in y[nearest]])
 
 
+@mistake(neighbours, says="Check which distance the question uses.")
+def other_distance(points, query, power, k):
+    right, wrong = (neighbours(distances(points, query, p), k) for p in (power, 3 - power))
+    return None if wrong == right else wrong
+
+
 @mistake(prediction, says="Use all $k$ neighbours, not only the nearest.")
 def nearest_only(distances, labels):
     return labels[np.argmin(distances)]

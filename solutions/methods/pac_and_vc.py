@@ -74,7 +74,7 @@ def inputs_counted(enough, features, epsilon, delta):
     return samples(enough.at(M=2**features, epsilon=epsilon, delta=delta))
 
 
-@mistake(dimension, says="That is the smallest size at which some labelling is out of reach.")
+@mistake(dimension, says="Can the class really label that many points in every possible way?")
 def first_failure(dimension):
     return dimension + 1
 

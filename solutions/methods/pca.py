@@ -4,7 +4,7 @@ import sympy
 from autograder import accept, expect, expect_close, mistake, proof
 
 explanation = r"""
-Subtract the mean from each row to get $Z=<<centred>>$. Then
+Subtract the mean, $<<(X - centred).row(0)>>$, from each row to get $Z=<<centred>>$. Then
 $C=\frac1{<<divisor>>}Z^\top Z=<<covariance>>$.
 
 Its trace is $<<covariance.trace()>>$ and its determinant $<<covariance.det()>>$, so its eigenvalues
@@ -61,7 +61,7 @@ def other_divisor(centred, divisor):
     return covariance(centred, 7 - divisor)
 
 
-@mistake(share, says="That is the other component's fraction.", credit=0.5)
+@mistake(share, says="Check whether the question asks what is kept or what is lost.", credit=0.5)
 def other_share(share):
     return 1 - share
 

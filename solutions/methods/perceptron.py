@@ -13,8 +13,10 @@ Score each sample with the weights as they are when it arrives.
 <% endfor %>
 
 So updates happen at $<<updates>>$, and the last row is the result. An update adds
-$\eta yx^\top x$ to the score through $w$, and $\eta y$ through $b$. As $y^2=1$, the quantity asked
-for is $$<<progress>>.$$
+$\eta yx^\top x$ to the score through $w$, and $\eta y$ through $b$.
+<<"Each of the $k$ updates adds the same." if repeated else "">>
+<<"Multiply by $y$, and use $y^2=1$, to get" if product else "So the new score is">>
+$$<<progress>>.$$
 In code, a score of exactly 0 must cause an update, or a perceptron that starts at 0 never learns.
 """
 

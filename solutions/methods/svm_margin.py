@@ -7,7 +7,9 @@ from autograder import mistake, proof, where
 explanation = r"""
 The products $y_if(x_i)$ are $<<margins|decimal>>$. A sample pays for what it lacks of 1, even if it
 is classified correctly, so the losses are $<<hinges|list|decimal>>$. With
-$\|w\|^2=<<w.dot(w)|decimal>>$, the objective is $<<objective|decimal>>$.
+$\|w\|^2=<<w.dot(w)|decimal>>$, the objective is
+$$\frac12\cdot<<w.dot(w)|decimal>>+<<C / (4 if total == "mean" else 1)>>\cdot<<sum(hinges)|decimal>>
+=<<objective|decimal>>.$$
 
 A step of length 1 along $w$ changes $f$ by $\|w\|$, so a change in $f$ divided by $\|w\|$ is a
 distance. From $f=0$ to $f=1$ is $1/\|w\|\approx<<width|sig>>$, and the general formula is
@@ -61,14 +63,19 @@ def other_total(w, hinges, C, total):
     return objective(w, hinges, C, "sum" if total == "mean" else "mean")
 
 
-@mistake(width, says="That spans both sides of the boundary.", credit=0.5)
+@mistake(width, says="Check which two lines this margin lies between.", credit=0.5)
 def both_sides(width):
     return 2 * width
 
 
-@mistake(general, says="Scaling $w$ and $b$ together must not move the boundary. Check your units.")
+@mistake(general, says="Check how much $f$ changes over a step of length 1 along $w$.")
 def squared_norm(length):
     return f"{CHANGES[length]}/norm(w)^2"
+
+
+@mistake(general, says="Check the sign of your formula on each side of the plane.", credit=0.5)
+def signed_score(length):
+    return None if length == "width" else "(w^T x + b)/norm(w)"
 
 
 @mistake(hinge_subgradient, says="This objective sums the losses; it does not average.", credit=0.5)

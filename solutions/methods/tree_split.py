@@ -7,10 +7,10 @@ from autograder import mistake, proof
 
 explanation = r"""
 The parent's class shares are $<<counts[0] / sum(counts)>>$ and $<<counts[1] / sum(counts)>>$, so
-its impurity is about $<<parent|sig(4)>>$. Split I makes children with counts $<<children[0]>>$ and
-$<<children[1]>>$, whose impurities are about $<<impurities|sig(4)>>$. Its gain is
-$$<<parent|sig(4)>>-\frac{<<sum(children[0])>>}{<<sum(counts)>>}\cdot<<impurities[0]|sig(4)>>
--\frac{<<sum(children[1])>>}{<<sum(counts)>>}\cdot<<impurities[1]|sig(4)>>\approx<<gain|sig>>.$$
+its impurity is about $<<parent|sig(5)>>$. Split I makes children with counts $<<children[0]>>$ and
+$<<children[1]>>$, whose impurities are about $<<impurities|sig(5)>>$. Its gain is
+$$<<parent|sig(5)>>-\frac{<<sum(children[0])>>}{<<sum(counts)>>}\cdot<<impurities[0]|sig(5)>>
+-\frac{<<sum(children[1])>>}{<<sum(counts)>>}\cdot<<impurities[1]|sig(5)>>\approx<<gain|sig>>.$$
 The three gains are about $<<gains|sig>>$, so split <<["I", "II", "III"][best]>> is the best.
 
 In code, try each distinct value of `x` but the largest, so that equal values stay together.

@@ -1,5 +1,7 @@
 """The methods problems, against scipy and scikit-learn."""
 
+from itertools import permutations
+
 import numpy as np
 import pytest
 import scipy.linalg
@@ -19,6 +21,9 @@ from sklearn.naive_bayes import BernoulliNB
 from sklearn.neighbors import KernelDensity, KNeighborsClassifier
 from sklearn.neural_network import MLPRegressor
 from sklearn.tree import DecisionTreeClassifier
+
+from problems.methods.graphical_model import GRAPHS
+from solutions.methods.graphical_model import reason, separated
 
 # Several comparisons stop a solver after one step, on purpose.
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
@@ -183,3 +188,19 @@ def test_covariance(answer):
     X = [[1, 2], [4, 0], [-3, 5], [2, 2]]
     ours = answer("methods/pca", "covariance", X=sympy.Matrix(X), divisor=3)
     assert_allclose(np.array(ours, dtype=float), PCA().fit(X).get_covariance())
+
+
+def test_adaboost_weights_follow_from_the_students_own_vote(answer):
+    givens = {"weights": [0.5, 0.25, 0.25], "missed": [3], "scaling": "double"}
+    ours = answer("methods/adaboost_round", "reweighted", alpha=0.275, **givens)
+    terms = np.array([0.5, 0.25, 0.25]) * np.exp([-0.55, -0.55, 0.55])
+    assert_allclose(np.array(ours, dtype=float).ravel(), terms / terms.sum())
+
+
+@pytest.mark.parametrize("graph", GRAPHS)
+def test_the_path_that_is_explained_agrees_with_d_separation(graph):
+    parents = {name: ["ABCD"[i] for i in own] for name, own in zip("ABCD", graph, strict=True)}
+    edges = [(parent, name) for name, own in parents.items() for parent in own]
+    for claim in ("".join(each) for size in (2, 3, 4) for each in permutations("ABCD", size)):
+        if claim[0] not in parents[claim[1]] and claim[1] not in parents[claim[0]]:
+            assert reason(claim, edges).startswith("**Yes") == separated(claim, parents)
