@@ -1,8 +1,10 @@
 """Explains a wrong function from its values alone, and only where that holds on every case."""
 
+from cmath import isfinite
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from itertools import permutations
 from typing import Any
 
@@ -32,6 +34,25 @@ class Observation:
     def right_after(self, mend: Callable[[Numbers], Any]) -> bool:
         array = as_numbers(self.got)
         return array is not None and self.right_as(mend(array))
+
+    @cached_property
+    def aligned(self) -> tuple[Numbers, Numbers] | None:
+        """Its numbers beside the key's, if it has the right structure."""
+        if difference(self.got, self.expected, 0, 0, values=False):
+            return None
+        got, expected = flat(self.got), flat(self.expected)
+        return (got, expected) if got.shape == expected.shape else None
+
+    @cached_property
+    def entries(self) -> list[tuple[float, float]]:
+        """The first few finite (got, expected) pairs."""
+        pairs = zip(*(side[:8].tolist() for side in self.aligned or ()), strict=True)
+        return [(float(a.real), float(b.real)) for a, b in pairs if isfinite(a) and isfinite(b)]
+
+    @cached_property
+    def sizes(self) -> list[int]:
+        arrays = (as_numbers(argument) for argument in self.arguments)
+        return [size for array in arrays if array is not None for size in array.shape]
 
 
 Cases = Sequence[Observation]
@@ -65,30 +86,18 @@ def _shape(cases: Cases) -> str:
     return ""
 
 
-def _aligned(cases: Cases) -> list[tuple[Numbers, Numbers]]:
-    """Each case's numbers beside the key's, if all have the right structure."""
-    if any(difference(case.got, case.expected, 0, 0, values=False) for case in cases):
-        return []
-    pairs = [(flat(case.got), flat(case.expected)) for case in cases]
-    return pairs if all(got.shape == expected.shape for got, expected in pairs) else []
-
-
 def _holds(cases: Cases, mend: Callable[[Observation, Numbers], Numbers]) -> bool:
-    pairs = _aligned(cases)
-    return bool(pairs) and all(
-        close(mend(case, got), expected, case.rtol, case.atol)
-        for case, (got, expected) in zip(cases, pairs, strict=True)
+    return all(
+        case.aligned and close(mend(case, case.aligned[0]), case.aligned[1], case.rtol, case.atol)
+        for case in cases
     )
 
 
 def _evidence(cases: Cases) -> list[tuple[float, float]]:
     """Finite (got, expected) entries, if there are enough different ones to show a pattern."""
-    entries = [
-        (float(mine.real), float(theirs.real))
-        for got, expected in _aligned(cases)
-        for mine, theirs in zip(got[:8], expected[:8], strict=True)
-        if np.isfinite(mine) and np.isfinite(theirs)
-    ]
+    if not all(case.aligned for case in cases):
+        return []
+    entries = [entry for case in cases for entry in case.entries]
     return entries if len({theirs for _, theirs in entries}) >= 3 else []
 
 
@@ -107,20 +116,15 @@ def _scale(cases: Cases) -> str:
     return f"Every result is {_show_factor(factor)} times the right one."
 
 
-def _sizes(case: Observation) -> list[int]:
-    arrays = (as_numbers(argument) for argument in case.arguments)
-    return [size for array in arrays if array is not None for size in array.shape]
-
-
 def _scale_by_size(cases: Cases) -> str:
     if not _evidence(cases):
         return ""
-    for index in range(min(len(_sizes(case)) for case in cases)):
-        if len({_sizes(case)[index] for case in cases}) < 2:
+    for index in range(min(len(case.sizes) for case in cases)):
+        if len({case.sizes[index] for case in cases}) < 2:
             continue
-        if _holds(cases, lambda case, mine, i=index: mine / _sizes(case)[i]):  # type: ignore[misc]
+        if _holds(cases, lambda case, mine, i=index: mine / case.sizes[i]):  # type: ignore[misc]
             return "Every result is too large by a factor of n, the input's size: a sum for a mean?"
-        if _holds(cases, lambda case, mine, i=index: mine * _sizes(case)[i]):  # type: ignore[misc]
+        if _holds(cases, lambda case, mine, i=index: mine * case.sizes[i]):  # type: ignore[misc]
             return "Every result is too small by a factor of n, the input's size: a mean for a sum?"
     return ""
 

@@ -1,5 +1,6 @@
 """Marks a function part from the values that its calls gave."""
 
+from collections import deque
 from collections.abc import Callable
 from fractions import Fraction
 from functools import cached_property
@@ -17,9 +18,10 @@ from autograder.records.key import Mistake, TaskKey
 from autograder.records.paper import Ask, Task
 from autograder.records.result import Failure, Mark, Outcome
 from autograder.records.run import Call, Fault, FunctionRun
-from autograder.records.values import Data, Opaque, decode, decode_untrusted
+from autograder.records.values import Array, Data, Opaque, decode, decode_untrusted
 
 _CHANGED = "It changes its arguments. Work on a copy, so that the caller's data stays as it was."
+_ROUNDINGS_KEPT = 4
 _NOT_TRIED = Call(fault=Fault("limit", "This case was not reached."))
 
 
@@ -34,6 +36,8 @@ class FunctionMarker:
         self.task, self.key, self.trials = task, key, key.trials
         self.packages_listed = packages_listed
         self._shown: dict[int, tuple[str, str]] = {}
+        # A class has few ways to round a right result, and equal bytes need no arithmetic.
+        self._accepted = [deque[Array](maxlen=_ROUNDINGS_KEPT) for _ in self.trials]
 
     @cached_property
     def _expected(self) -> list[Any]:
@@ -61,11 +65,15 @@ class FunctionMarker:
         """Say what is wrong with a result for one trial, or return ""."""
         trial = self.trials[index]
         if self._judge is None:
-            if value == trial.expected:
+            accepted = self._accepted[index]
+            if value == trial.expected or value in accepted:
                 return ""
-            return difference(
+            found = difference(
                 decode_untrusted(value), self._expected[index], self.task.rtol, trial.atol
             )
+            if not found and type(value) is Array:
+                accepted.append(value)
+            return found
         got, expected = decode_untrusted(value), self._expected[index]
         if not self.task.any_shape and (found := difference(got, expected, 0, 0, values=False)):
             return found
