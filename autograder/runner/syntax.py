@@ -4,6 +4,7 @@ import ast
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import accumulate
 
 import msgspec
@@ -38,7 +39,7 @@ class Broken(msgspec.Struct):
 
 def split(text: str) -> Iterator[ast.stmt | Broken]:
     """Yield a module's statements in order. Notebook magics are left out."""
-    whole = _parse(text, 0)
+    whole = _parse_whole(text)
     if isinstance(whole, SyntaxError):
         yield from _Salvage(text).statements()
     else:
@@ -49,6 +50,12 @@ def describe(error: SyntaxError) -> str:
     # Python's own line numbers would be wrong inside a notebook's cell.
     reason = re.sub(r" \(detected at line \d+\)| on line \d+", "", error.msg)
     return f"{type(error).__name__}: {reason}"
+
+
+@lru_cache(maxsize=1)
+def _parse_whole(text: str) -> list[ast.stmt] | SyntaxError:
+    """The loader, the rules and the fingerprint read one tree, so none may change it."""
+    return _parse(text, 0)
 
 
 def _parse(text: str, lines_before: int) -> list[ast.stmt] | SyntaxError:
