@@ -1,7 +1,6 @@
 """The command line. Each command is a module, imported only when it runs."""
 
 import io
-import os
 import sys
 from importlib import import_module
 from typing import Any
@@ -10,6 +9,7 @@ import click
 
 from autograder import __version__
 from autograder.errors import InputError
+from autograder.runner.startup import tune_process
 
 COMMANDS = {
     "init": "Start a course in a new folder.",
@@ -64,8 +64,7 @@ def main() -> None:
     Example:
       autograder init my-course
     """
-    # Work is spread over processes, so threads inside numpy only cost start-up time.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    tune_process()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

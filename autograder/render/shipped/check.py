@@ -36,6 +36,10 @@ def load_checker() -> None:
 
 if __name__ == "__main__":
     load_checker()
+    if "IPython" not in sys.modules:
+        from autograder.runner.startup import tune_process
+
+        tune_process()
     from autograder.selfcheck.standalone import main
 
     main(HERE, sys.argv[1:])
