@@ -3,7 +3,6 @@
 import contextlib
 import os
 import resource
-import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence

@@ -5,14 +5,13 @@ Their expected results are worked out beforehand, outside the time. None of them
 
 import json
 import pickle
-import shutil
 from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
 from functions import EXERCISES, INPUTS, REFERENCE
 from measure import PYTHON, Cost, run, run_on_all_cores, write
-from students import Submission, notebook, require_totals, totals_in
+from students import Submission, modules, notebook, require_totals, totals_in
 
 from autograder.course.parallel import core_count
 
@@ -49,6 +48,14 @@ name = "{name}"
 def test({name}):
     compare({name})
 """
+_OTTER_CLASS = """
+from pathlib import Path
+from otter.api import grade_submission
+
+for path in sorted(Path.cwd().glob("*.py")):
+    results = grade_submission(str(path), str(path.parents[1] / "autograder.zip"), quiet=True)
+    path.with_suffix(".total").write_text(str(results.total))
+"""
 
 
 def _compare(folder: Path) -> str:
@@ -68,9 +75,10 @@ def _folders(folder: Path, submissions: Class, files: dict[str, str]) -> list[Pa
     ]
 
 
-def _score(folder: Path) -> float:
-    tests = json.loads((folder / "results.json").read_bytes())["tests"]
-    return sum(test.get("score", 0) for test in tests)
+def _deal(folder: Path, files: dict[str, str]) -> list[Path]:
+    """Share the files out among a folder for each core."""
+    entries, cores = list(files.items()), core_count()
+    return [write(folder / str(core), dict(entries[core::cores])) for core in range(cores)]
 
 
 def gradescope_utils(folder: Path, submissions: Class) -> Cost:
@@ -78,7 +86,8 @@ def gradescope_utils(folder: Path, submissions: Class) -> Cost:
     script = _compare(folder) + _GRADESCOPE.format(tests=tests)
     folders = _folders(folder, submissions, {"run_tests.py": script})
     cost = run_on_all_cores([PYTHON, "run_tests.py"], folders, [0])
-    require_totals({each.name: _score(each) for each in folders}, submissions)
+    results = {each.name: json.loads((each / "results.json").read_bytes()) for each in folders}
+    require_totals({who: result["score"] for who, result in results.items()}, submissions)
     return cost / len(submissions)
 
 
@@ -97,12 +106,14 @@ def pytest(folder: Path, submissions: Class) -> Cost:
 
 
 def otter(folder: Path, submissions: Class) -> Cost:
-    compare, program = _compare(folder), [PYTHON, "-m", "otter"]
+    """Through its API, which starts a kernel for each file but is itself imported once a core."""
+    compare = _compare(folder)
     write(folder, {f"tests/{f}.py": _OTTER.format(name=f, compare=compare) for f in EXERCISES})
-    run([*program, "generate", "--output-path", "autograder.zip"], folder)
-    folders = _folders(folder, submissions, {})
-    cost = run_on_all_cores([*program, "run", "-a", "../autograder.zip", "hw.py"], folders, [0])
-    require_totals({each.name: _score(each) for each in folders}, submissions)
+    run([PYTHON, "-m", "otter", "generate", "--output-path", "autograder.zip"], folder)
+    shares = _deal(folder, modules(submissions))
+    cost = run_on_all_cores([PYTHON, "-c", _OTTER_CLASS], shares, [0])
+    totals = {path.stem: float(path.read_text()) for path in folder.glob("*/*.total")}
+    require_totals(totals, submissions)
     return cost / len(submissions)
 
 
@@ -117,14 +128,14 @@ def _nbgrader_notebook(work: str, compare: str) -> str:
 def nbgrader(folder: Path, submissions: Class) -> Cost:
     """It grades a class in one command, a kernel at a time, so each core gets a course."""
     compare, program = _compare(folder), [PYTHON, "-m", "nbgrader"]
-    write(folder / "0", {"source/hw/hw.ipynb": _nbgrader_notebook(REFERENCE, compare)})
-    run([*program, "generate_assignment", "hw"], folder / "0")
-    courses = [folder / str(core) for core in range(core_count())]
-    for course in courses[1:]:
-        shutil.copytree(courses[0], course)
-    for number, (student, each) in enumerate(submissions.items()):
-        handed = {f"submitted/{student}/hw/hw.ipynb": _nbgrader_notebook(each.module, compare)}
-        write(courses[number % len(courses)], handed)
+    handed = {
+        f"submitted/{student}/hw/hw.ipynb": _nbgrader_notebook(each.module, compare)
+        for student, each in submissions.items()
+    }
+    courses = _deal(folder, handed)
+    for course in courses:
+        write(course, {"source/hw/hw.ipynb": _nbgrader_notebook(REFERENCE, compare)})
+        run([*program, "generate_assignment", "hw"], course)
     cost = run_on_all_cores([*program, "autograde", "hw"], courses, [0])
     run_on_all_cores([*program, "export"], courses, [0])
     tables = [totals_in(course / "grades.csv", "student_id", "score") for course in courses]

@@ -22,7 +22,7 @@ from students import Submission, modules, notebook, require_totals, totals_in
 from autograder.course.parallel import core_count
 
 CLASS = 1000
-SAMPLES = {"gradescope_utils": 100, "pytest": 40, "otter": 8, "nbgrader": 16}
+SAMPLES = {"gradescope_utils": 100, "pytest": 40, "otter": 12, "nbgrader": 16}
 GRADE = [AUTOGRADER, "grade", "hw.toml", "--out", "graded"]
 OURS = "our ten functions"
 Rows = Iterator[list[str]]
