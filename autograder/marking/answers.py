@@ -63,9 +63,9 @@ def read_answer(value: Any, ask: Ask) -> Reading:
 
 
 def number_text(number: Fraction) -> str:
-    """A small fraction as one, and anything else as a decimal."""
+    """A small fraction that has no finite decimal stays one; anything else becomes a decimal."""
     top, bottom = number.as_integer_ratio()
-    if abs(top) < 10**15 and (bottom < 10 or (bottom < 10**6 and 10**15 % bottom)):
+    if abs(top) < 10**15 and (bottom == 1 or (bottom < 10**6 and 10**15 % bottom)):
         return str(number)
     decimal = Context(prec=15).divide(top, bottom).normalize()
     if -7 < decimal.adjusted() < 15:
@@ -115,7 +115,7 @@ def _value_text(value: Any, ask: Ask) -> str:
         return value
     inside = ", ".join(_value_text(item, ask) for item in value)
     if ask.kind == "choice":
-        return "; ".join(f"({each}) {ask.options[LETTERS.index(each)]}" for each in value) or "none"
+        return ", ".join(f"({letter})" for letter in value) or "none"
     return {"set": "{{{}}}", "shape": "({})"}.get(ask.kind, "[{}]").format(inside)
 
 

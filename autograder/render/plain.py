@@ -5,6 +5,7 @@ import re
 import textwrap
 import unicodedata
 from functools import lru_cache
+from itertools import zip_longest
 from xml.etree import ElementTree
 
 import math_core
@@ -38,25 +39,18 @@ def _would_merge(before: str, piece: str) -> bool:
 
 def _row(children: list[ElementTree.Element]) -> str:
     text = ""
-    for index, child in enumerate(children):
+    for child, after in zip_longest(children, children[1:]):
         piece = _linear(child)
+        starts_a_term = text.rstrip()[-1:] in {"", *"([,", *_SPACED}
         if child.tag == "mo" and piece in _SPACED:
-            is_sign = piece in "+−±" and (
-                not text.strip() or text.rstrip()[-1] in {*"([,", *_SPACED}
-            )
-            piece = piece if is_sign else f" {piece} "
+            piece = piece if piece in "+−±" and starts_a_term else f" {piece} "
         elif child.tag == "mo" and piece in ",;":
             piece += " "
-        elif child.tag == "mfrac" or piece[:1] in ("∑", "∏", "∫"):
-            after = children[index + 1 :]
-            if child.tag != "mfrac":
-                piece = f" {piece} "
-            elif (
-                text[-1:].isalnum()
-                or text[-1:] == ")"
-                or (after and after[0].text not in _ENDS_A_TERM)
-            ):
-                piece = f"({piece})"
+        elif child.tag == "mfrac":
+            alone = starts_a_term and (after is None or after.text in _ENDS_A_TERM)
+            piece = piece if alone else f"({piece})"
+        elif piece[:1] in ("∑", "∏", "∫"):
+            piece = f" {piece} "
         elif _would_merge(text, piece):
             piece = f" {piece}"
         text += piece

@@ -62,7 +62,8 @@ def how_to_answer(ask: Ask, task: Task | None = None) -> str:
     sentences = []
     if ask.kind in ("number", "matrix", "set"):
         what = "the value" if ask.kind == "number" else "each value"
-        how = f"to at least {ask.digits} significant figures" if ask.digits else "exactly"
+        rounded = f"to at least {ask.digits} significant figures, rounding only at the end"
+        how = rounded if ask.digits else "exactly"
         sentences.append(f"Give {what} {how}.")
     elif ask.kind == "choice":
         sentences.append("Choose all that apply." if ask.several else "Choose one.")

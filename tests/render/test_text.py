@@ -1,0 +1,41 @@
+import pytest
+
+from autograder.bank.text import fill
+from autograder.render.markup import latex_faults, to_html
+from autograder.render.plain import math_text
+
+
+@pytest.mark.parametrize(
+    ("tex", "text"),
+    [
+        (r"\frac{a+b}{c}", "(a + b)/c"),
+        (r"\frac12\|w\|^2", "(1/2)‖w‖^2"),
+        (r"\ln\frac{a}{b}", "ln(a/b)"),
+        (r"e^{-x^2}", "e^(−x^2)"),
+        (r"\hat y_i", "y_hat_i"),
+        (r"\begin{bmatrix}1 & -2 \\ 3 & 4\end{bmatrix}", "[[1, −2], [3, 4]]"),
+    ],
+)
+def test_plain_mathematics_keeps_its_meaning(tex, text):
+    assert math_text(tex).replace(" (", "(") == text.replace(" (", "(")
+
+
+def test_markup_keeps_html_code_and_dollars_as_text():
+    html = to_html(r"<b>x</b> costs \$5, `$a$` and $a_1 < b_1$")
+    assert "&lt;b&gt;" in html and "$5" in html and "<code>$a$</code>" in html
+    assert html.count("<math") == 1
+    assert list(latex_faults("An open $x"))
+
+
+@pytest.mark.parametrize(
+    ("template", "text"),
+    [
+        ("<<-b>>", "3"),
+        ("x <<b|signed>>", "x - 3"),
+        ("<<[-1, 0, 1, b]|terms(['x', 'y', 'z', ''])>>", "-x + z - 3"),
+        ("<<0.1 + 0.2>>", "0.3"),
+        ("<<0.125|percent>>", r"12.5\%"),
+    ],
+)
+def test_values_print_as_a_person_writes_them(template, text):
+    assert fill(template, {"b": -3}.__getitem__) == text
