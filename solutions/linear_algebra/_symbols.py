@@ -5,7 +5,3 @@ import sympy
 
 def generic(name, rows, columns=1):
     return sympy.Matrix(rows, columns, sympy.symbols(f"{name}:{rows * columns}", real=True))
-
-
-def same(left, right):
-    return (sympy.Matrix([left]) - sympy.Matrix([right])).expand().is_zero_matrix is True
