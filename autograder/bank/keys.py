@@ -9,7 +9,7 @@ from autograder.bank.givens import decode_given
 from autograder.bank.loading import Problem
 from autograder.bank.solution import Acceptance, KnownMistake
 from autograder.bank.text import fill
-from autograder.marking.agreement import agree
+from autograder.marking.agreement import agree, rounded
 from autograder.marking.properties import Unmet
 from autograder.records.forms import Stage
 from autograder.records.key import Mistake, PartKey, QuestionKey
@@ -64,7 +64,8 @@ def _solve(fixtures: Fixtures, ask: Ask, options: tuple[Data, ...], redraw: bool
             if (wrong_raw := fixtures.call(known.code)) is None:
                 continue
             wrong = to_key(ask, wrong_raw, options)
-            passes = agree(wrong, value, ask).agrees is not False
+            typed = [wrong, rounded(wrong, ask.digits)] if ask.digits else [wrong]
+            passes = any(agree(each, value, ask).agrees is not False for each in typed)
             if passes or (acceptances and not objection(fixtures, ask.part, wrong_raw)):
                 if redraw:
                     raise Redraw(f"the mistake {name} gives the right answer to {ask.part}")

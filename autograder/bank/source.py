@@ -12,6 +12,7 @@ from typing import Any
 
 from autograder.records.values import Data, Items, Opaque, Source, encode
 
+_DOC_WIDTH = 72
 _Definition = ast.FunctionDef | ast.ClassDef
 
 
@@ -36,8 +37,20 @@ def stub_text(stub: Callable[..., Any], name: str) -> str:
     return _stub(_node(stub), name)
 
 
+def _narrowed(paragraph: str) -> str:
+    """Rewrap prose to fit a page. Indented lines, lists and examples keep their layout."""
+    lines = paragraph.split("\n")
+    is_prose = all(len(line) > _DOC_WIDTH for line in lines[:-1]) and not any(
+        line.startswith((" ", "-", "*", ">")) for line in lines
+    )
+    if not is_prose:
+        return paragraph
+    return textwrap.fill(paragraph, _DOC_WIDTH, break_long_words=False, break_on_hyphens=False)
+
+
 def _stub(node: _Definition, name: str) -> str:
-    doc = (ast.get_docstring(node) or "").replace('"""', "'''")
+    paragraphs = (ast.get_docstring(node) or "").replace('"""', "'''").split("\n\n")
+    doc = "\n\n".join(map(_narrowed, paragraphs))
     ending = "\n" if "\n" in doc or doc.endswith(('"', "\\")) else ""
     body = [f'{"r" * (chr(92) in doc)}"""{doc}{ending}"""'] if doc else []
     if isinstance(node, ast.ClassDef):

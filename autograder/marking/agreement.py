@@ -1,7 +1,7 @@
 """Decides whether a written value agrees with a key, and says how it does not."""
 
 from dataclasses import dataclass
-from decimal import ROUND_DOWN, Context
+from decimal import ROUND_DOWN, ROUND_HALF_UP, Context
 from fractions import Fraction
 from typing import Any
 
@@ -32,6 +32,13 @@ def half_unit(key: Fraction, digits: int) -> Fraction:
     """Half a unit of the key's last asked-for significant figure."""
     leading = Context(prec=1, rounding=ROUND_DOWN).divide(*key.as_integer_ratio()).adjusted()
     return Fraction(10) ** (leading - digits + 1) / 2 if key else Fraction(0)
+
+
+def rounded(value: Any, digits: int) -> Any:
+    """A number, or each in a list, to this many significant figures."""
+    if isinstance(value, list):
+        return [rounded(item, digits) for item in value]
+    return Fraction(Context(digits, ROUND_HALF_UP).divide(*value.as_integer_ratio()))
 
 
 def _near(value: Fraction, key: Fraction, digits: int | None, largest: Fraction) -> bool:

@@ -1,9 +1,9 @@
 """A key, typed out as a student who knew it would type it."""
 
-from decimal import ROUND_HALF_UP, Context
 from fractions import Fraction
 from typing import Any
 
+from autograder.marking.agreement import rounded
 from autograder.records.key import PartKey
 from autograder.records.paper import Ask
 from autograder.records.values import decode
@@ -12,10 +12,7 @@ from autograder.records.values import decode
 def typed(ask: Ask, value: Any) -> Any:
     """Numbers are rounded as far as the question allows."""
     if isinstance(value, Fraction):
-        if ask.digits is None and value.denominator < 10**15:
-            return str(value)
-        rounding = Context(prec=ask.digits or 30, rounding=ROUND_HALF_UP)
-        return str(rounding.divide(*value.as_integer_ratio())).lower()
+        return str(rounded(value, ask.digits) if ask.digits else value)
     return [typed(ask, item) for item in value] if isinstance(value, list) else value
 
 
