@@ -17,7 +17,7 @@ $$X=<<X>>,\quad y=<<y>>,\quad w=<<w|decimal>>.$$
 
 
 def givens(draw):
-    X = draw.matrix(3, 2, between=(-2, 2))
+    X = draw.matrix(3, 2, between=(-2, 2), exclude=[0])
     w = draw.vector(2, between=(-2, 2), exclude=[0]) / 2
     draw.require(len({abs(z) for z in X @ w}) == 3, "logits of three different sizes")
     draw.require(X.rank() == 2, "independent columns")

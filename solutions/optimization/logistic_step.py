@@ -25,8 +25,12 @@ def probabilities(X, w):
     return [1 / (1 + sympy.exp(-z)) for z in X @ w]
 
 
+def error(label):
+    return f"sigmoid(w*x) - {label}" if label else "sigmoid(w*x)"
+
+
 def slope(label, by_weight):
-    return f"(sigmoid(w*x) - {label})*{'x' if by_weight else 'w'}"
+    return f"{'x' if by_weight else 'w'}*({error(label)})"
 
 
 def grad(X, y, probabilities, averaged):
@@ -48,7 +52,7 @@ def other_label(X, w):
 
 @mistake(slope, says="That is the derivative by the logit. The chain rule needs one more factor.")
 def by_logit(label):
-    return f"sigmoid(w*x) - {label}"
+    return error(label)
 
 
 @mistake(slope, says="That is the slope of the log-likelihood; the loss is its negative.")

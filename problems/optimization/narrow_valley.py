@@ -1,0 +1,77 @@
+"""Gradient descent in a narrow valley."""
+
+import numpy as np
+
+from autograder import parts
+
+prerequisites = ["optimization/step_size"]
+difficulty = "hard"
+minutes = 20
+
+statement = r"""
+Let $f(u,v)=<<weights|terms(["u^2", "v^2"])>>$. Each panel shows contours of $f$ and five steps of
+gradient descent, from the same start (the square). The panels use the step sizes
+$<<etas|sort|list|decimal>>$, in some order.
+"""
+
+
+def givens(draw):
+    steep = draw.choice([4, 5, 8, 10, 20, 25])
+    gentle = draw.integer(1, steep // 3)
+    reaches = [draw.choice(each) for each in [[0.2, 0.4, 0.6], [1.6, 1.8], [2.08, 2.16]]]
+    etas = draw.shuffle([reach / (2 * steep) for reach in reaches])
+    return {
+        "weights": draw.shuffle([steep, gentle]),
+        "etas": etas,
+        "asked": draw.choice(etas),
+        "corner": draw.integers(2, (-1, 1), exclude=[0]),
+        "wanted": draw.choice(["step", "factor", "ratio"]),
+    }
+
+
+@parts.figure(
+    "Three panels, I to III, each with elliptical contours and a path of five steps from "
+    "one start. Their first steps change u by "
+    "<% for eta in etas %><<(2*eta*weights[0])|decimal>><<', ' if not loop.last>>"
+    "<% endfor %> times its starting size, in that order.",
+    size=(7, 2.5),
+    panels=3,
+)
+def paths(axes, weights, etas, corner):
+    weights = np.array(weights, dtype=float)
+    start = np.array(corner, dtype=float) * np.where(weights == weights.max(), 1, 2.5)
+    angle = np.linspace(0, 2 * np.pi, 60)
+    ellipse = np.array([np.cos(angle), np.sin(angle)]) * np.sqrt(weights.max() / weights)[:, None]
+    for ax, numeral, eta in zip(axes, ["I", "II", "III"], etas, strict=True):
+        for radius in [0.4, 0.9, 1.4, 1.9]:
+            ax.plot(*radius * ellipse, color="0.7", linewidth=0.7)
+        path = start * (1 - 2 * float(eta) * weights) ** np.arange(6)[:, None]
+        ax.plot(*path.T, "k.-", linewidth=1)
+        ax.plot(*start, "ks")
+        ax.set(title=numeral, xlabel="u", ylabel="v", xlim=(-3, 3), ylim=(-3, 3), aspect=1)
+        ax.set(xticks=[], yticks=[])
+
+
+panel = parts.choice(
+    r"Which panel has the step size $<<asked|decimal>>$?",
+    {0: "Panel I", 1: "Panel II", 2: "Panel III"},
+    shuffle=False,
+)
+limit = parts.number(
+    "Descent on $f$ converges from every start exactly when the step size is below some limit. "
+    "Find that limit."
+)
+best = parts.number(
+    """Each step multiplies $u$ by one fixed factor and $v$ by another. Call the larger of their
+    absolute values the **rate**. Find the step size with the smallest rate.""",
+    points=2,
+)
+general = parts.formula(
+    r"""A convex quadratic has a Hessian whose smallest and largest eigenvalues are $m$ and $M$,
+    with $0<m<M$. Define the rate in the same way, along the eigenvectors.
+    <% if wanted == "step" %>Give the step size with the smallest rate.
+    <% elif wanted == "factor" %>Give the smallest rate that a fixed step size can reach.
+    <% else %>Give the rate for the step size $1/M$.<% endif %>""",
+    symbols={"m": "positive", "M": "positive"},
+    points=2,
+)

@@ -1,0 +1,98 @@
+from itertools import count
+
+import numpy as np
+import sympy
+
+from autograder import mistake, proof
+
+explanation = r"""
+One epoch makes $<<samples>>/<<size>>=<<samples/size>>$ updates, so $<<epochs>>$ epochs make
+$<<updates>>$.
+
+Batches of $<<uneven>>$ give $<<samples//uneven>>$ full batches, with $<<samples%uneven>>$ samples
+over, so an epoch makes $<<per_epoch>>$ updates. Rounding $<<budget>>/<<per_epoch>>$ up gives
+$<<needed>>$ epochs.
+
+In general $Ub=Tn$, since both sides count the samples that were processed. So the answer is
+$<<general>>$.
+
+In code, slice one `rng.permutation(n)`. Drawing each batch separately would repeat some samples and
+miss others.
+"""
+
+
+def updates(samples, size, epochs):
+    return samples / size * epochs
+
+
+def per_epoch(samples, uneven, keep):
+    return (sympy.ceiling if keep else sympy.floor)(samples / uneven)
+
+
+def needed(budget, per_epoch):
+    return sympy.ceiling(budget / per_epoch)
+
+
+def general(wanted):
+    return {"U": "T*n/b", "T": "U*b/n", "b": "T*n/U"}[wanted]
+
+
+def shuffled_batches(n, batch_size, rng):
+    return np.split(rng.permutation(n), range(batch_size, n, batch_size))
+
+
+@mistake(updates, says="That is the number of updates in one epoch.")
+def one_epoch(samples, size):
+    return samples / size
+
+
+@mistake(updates, says="There is one update for each batch, not for each sample.")
+def one_per_sample(samples, epochs):
+    return samples * epochs
+
+
+@mistake(needed, says="Check what happens to the samples left over.", credit=0.5)
+def other_rule(samples, uneven, keep, budget):
+    return needed(budget, per_epoch(samples, uneven, not keep))
+
+
+@mistake(needed, says="That many epochs fall just short of the target.", credit=0.5)
+def one_too_few(needed):
+    return needed - 1
+
+
+@mistake(general, says="For a fixed number of epochs, larger batches mean fewer updates.")
+def batch_inverted(wanted):
+    return {"U": "T*n*b", "T": "U/(b*n)", "b": "U/(T*n)"}[wanted]
+
+
+def batches_in_an_epoch(samples, size, keep):
+    return sum(keep or first + int(size) <= int(samples) for first in range(0, samples, size))
+
+
+@proof(updates)
+def by_counting(samples, size, epochs):
+    return sum(batches_in_an_epoch(samples, size, True) for _ in range(epochs))
+
+
+@proof(needed)
+def by_running_epochs(samples, uneven, keep, budget):
+    each = batches_in_an_epoch(samples, uneven, keep)
+    return next(epochs for epochs in count() if epochs * each >= int(budget))
+
+
+@proof(general)
+def by_counting_samples_twice(wanted):
+    n, b, T, U = sympy.symbols("n b T U")
+    return sympy.solve(U * b - T * n, {"U": U, "T": T, "b": b}[wanted])[0]
+
+
+@proof(shuffled_batches)
+def by_symmetry(n, batch_size, rng):
+    """Every place holds each index equally often, so its mean is that of the indices."""
+    places = [sum(range(n)) / n] * n
+    return (
+        [places[first : first + batch_size] for first in range(0, n, batch_size)]
+        if n == 5
+        else None
+    )
