@@ -72,7 +72,7 @@ class Child:
                 # The student's own statement will meet the same error, and be named for it.
                 with contextlib.suppress(BaseException):
                     importlib.import_module(library)
-                seed_generators()
+        seed_generators()  # A fork reseeds `random`, and an import may draw from either.
         self.before_student_code()
         if lifeline is not None:
             os.write(lifeline, b"s")  # Unlike the journal, a pipe cannot be rewritten.

@@ -79,6 +79,11 @@ def test_no_function_sees_anothers_side_effects(runner, effect, witness):
     assert results(together, "g") == results(run(runner, shared), "g")
 
 
+def test_the_top_level_draws_the_same_numbers_in_every_run(runner):
+    source = "import random, numpy as np\nq1 = random.random(), np.random.rand()"
+    assert run(runner, source).answers == run(runner, source).answers
+
+
 def test_calls_report_printing_and_signatures(runner):
     outcome = run(runner, "def f(x):\n    print('x' * 10**7)\ndef g(x, y):\n    return x")
     assert [call.printed for call in outcome.functions["f"].calls] == [True] * 3
