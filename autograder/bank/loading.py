@@ -2,7 +2,6 @@
 
 import importlib
 import inspect
-import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +13,7 @@ from typing import Any, TypeVar
 
 from autograder.bank.draw import Redraw
 from autograder.bank.folders import SIDES, Bank
+from autograder.bank.importing import mount
 from autograder.bank.parts import Part, Plot
 from autograder.bank.solution import Attached, Code
 from autograder.errors import InputError, did_you_mean
@@ -77,25 +77,8 @@ class Problem:
         return author_code(self.bank, f"{self.solved.__file__}, {what}")
 
 
-def _mount(bank: Bank) -> None:
-    """Make `problems` and `solutions` importable, with the course's files over the built-in."""
-    paths = {side: [str(root / side) for root in bank.roots] for side in SIDES}
-    if getattr(sys.modules.get("problems"), "__path__", None) != paths["problems"]:
-        for name in [name for name in sys.modules if name.partition(".")[0] in SIDES]:
-            del sys.modules[name]
-        for side in SIDES:
-            sys.modules[side] = package = ModuleType(side)
-            package.__path__ = paths[side]
-    importlib.invalidate_caches()
-
-
 def _import(side: str, name: str) -> ModuleType:
-    # Cached bytecode can miss an edit made within a second, and so keep a wrong key alive.
-    before, sys.dont_write_bytecode = sys.dont_write_bytecode, True
-    try:
-        return importlib.import_module(f"{side}.{name.replace('/', '.')}")
-    finally:
-        sys.dont_write_bytecode = before
+    return importlib.import_module(f"{side}.{name.replace('/', '.')}")
 
 
 @cache
@@ -106,7 +89,7 @@ def load_problem(bank: Bank, name: str) -> Problem:
     own_solution = bank.course / "solutions" / f"{name}.py"
     if solved_file is None or (own_problem and solved_file != own_solution):
         raise AuthorError(f"{asked_file} has no solution. Write its references in {own_solution}.")
-    _mount(bank)
+    mount(bank)
     with author_code(bank, asked_file):
         asked = _import("problems", name)
     with author_code(bank, solved_file):

@@ -47,3 +47,11 @@ def test_a_new_course_and_new_problems_work_at_once(cli, tmp_path):
     copy.write_text(copy.read_text().replace("One gradient step", "Our own step"))
     assert "Our own step" in cli("show", "optimization/gradient_step", cwd=course).stdout
     assert "3 of 3 problems verified" in cli("verify", "--seeds", 2, cwd=course / "problems").stdout
+
+
+def test_a_problem_named_like_a_topic_hides_nothing(cli):
+    cli("new", "optimization")
+    assert (
+        "2 of 2 problems"
+        in cli("verify", "optimization.py", "optimization/gradient_step", "--seeds", 1).stdout
+    )

@@ -1,0 +1,48 @@
+"""Makes `problems` and `solutions` importable, with a course's files over the built-in ones."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import spec_from_file_location
+from types import CodeType, ModuleType
+
+from autograder.bank.folders import SIDES, Bank
+
+
+class _FromSource(SourceFileLoader):
+    """Cached bytecode can miss an edit made within a second, and so keep a wrong key alive."""
+
+    def get_code(self, fullname: str) -> CodeType:
+        return self.source_to_code(self.get_data(self.path), self.path)
+
+
+@dataclass(frozen=True)
+class _Finder:
+    bank: Bank
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        side, _, rest = name.replace(".", "/").partition("/")
+        if side not in SIDES:
+            return None
+        places = (root / side / rest for root in self.bank.roots)
+        folders = [str(place) for place in places if place.is_dir()]
+        # A course's problems/regression.py must not hide the built-in topic of that name.
+        if file := self.bank.file(side, rest):
+            loader = _FromSource(name, str(file))
+            return spec_from_file_location(
+                name, file, loader=loader, submodule_search_locations=folders or None
+            )
+        spec = ModuleSpec(name, None)
+        spec.submodule_search_locations = folders
+        return spec if folders else None
+
+
+def mount(bank: Bank) -> None:
+    if _Finder(bank) not in sys.meta_path:
+        others = [finder for finder in sys.meta_path if not isinstance(finder, _Finder)]
+        sys.meta_path[:] = [_Finder(bank), *others]
+        for name in [name for name in sys.modules if name.partition(".")[0] in SIDES]:
+            del sys.modules[name]
