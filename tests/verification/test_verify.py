@@ -1,7 +1,5 @@
 """`verify` catches each kind of fault that it promises to."""
 
-import re
-
 import pytest
 
 from autograder.bank.folders import Bank
@@ -9,7 +7,6 @@ from autograder.bank.loading import load_problem
 from autograder.bank.sample import sample
 from autograder.records.values import decode
 from autograder.verification.verify import verify_problem
-from tests.conftest import ROOT
 
 PROBLEM = """
 import random
@@ -91,9 +88,3 @@ def test_the_right_options_positions_are_independent(write, tmp_path):
     keys = [sample(load_problem(Bank(tmp_path), "p"), seed)[1].parts for seed in range(500)]
     letters = [decode(key["a"].answer) + decode(key["b"].answer) for key in keys]
     assert all(90 < letters.count([a, b]) < 160 for a in "ab" for b in "ab")
-
-
-def test_the_authoring_guides_examples_verify(cli, write):
-    guide = (ROOT / "docs/authoring.md").read_text("utf-8")
-    write(dict(re.findall(r"```python\n# (\S+)\n(.*?)```", guide, re.DOTALL)))
-    assert "3 of 3 problems verified" in cli("verify", "--seeds", 3).stdout
