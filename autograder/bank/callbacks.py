@@ -51,6 +51,8 @@ def cpu_limit(seconds: float) -> Iterator[None]:
 
 def _can_carry(ask: Ask, value: Any, key: Any) -> bool:
     """Refuse what is misshapen or huge, or makes later work trivial, as a zero gradient does."""
+    if value == key:
+        return True
     if ask.kind in _NUMERIC:
         sizes = [abs(entry) for entry in entries(value)]
         fits = ask.kind == "set" or size_of(value) == size_of(key)

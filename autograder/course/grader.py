@@ -94,7 +94,7 @@ class Grader:
         marks = mark_paper(paper, variant.keys, self.markers, work, self.solutions)
         if doubt:
             marks = hold_written(marks, paper, doubt, self._pooled() if code is None else ())
-        elif claimed and chosen is None:
+        elif code and chosen is None:
             marks = self._hold_outdated(marks, paper, edition)
         if main == SHEET:
             marks = [hold(m, BY_A_PERSON, "") if m.name in paper.tasks else m for m in marks]

@@ -54,8 +54,10 @@ class WrittenMarker:
     question: Question
     key: QuestionKey
     solutions: Solutions | None
-    _departures: dict[str, Any] = field(default_factory=dict)
-    """Earlier answers that differ from the key, if only by rounding."""
+    _answers: dict[str, Any] = field(default_factory=dict)
+    """The earlier answers that later ones can follow from."""
+    _departed: set[str] = field(default_factory=set)
+    """Those of them that differ from the key, if only by rounding."""
     _outcomes: dict[str, Outcome] = field(default_factory=dict)
 
     def mark(self, ask: Ask, reading: Reading, **details: Any) -> Mark:
@@ -92,11 +94,12 @@ class WrittenMarker:
         direct = self._judge(ask, key, value, {})
         if direct.agrees:
             return _Finding("correct")
-        earlier = {part: self._departures[part] for part in key.needs if part in self._departures}
-        if earlier and self.solutions is not None:
+        departed = self._departed.intersection(key.needs)
+        if departed and self.solutions is not None:
+            earlier = {part: self._answers[part] for part in key.needs if part in self._answers}
             followed = self._judge(ask, key, value, earlier)
             if followed.agrees:
-                rounded_only = all(self._outcomes[part] == "correct" for part in earlier)
+                rounded_only = all(self._outcomes[part] == "correct" for part in departed)
                 return _Finding("correct" if rounded_only else "carried")
             if followed.agrees is None:
                 return _Finding("held", followed)
@@ -127,12 +130,18 @@ class WrittenMarker:
         return Agreement(not objection, objection)
 
     def _remember(self, ask: Ask, key: PartKey, reading: Reading, outcome: Outcome) -> None:
-        exactly_right = outcome == "correct" and not (key.judged or ask.digits or key.needs)
-        value = reading.values[0]
-        if exactly_right or (ask.kind == "formula" and outcome == "correct" and not key.judged):
-            return
-        if len(reading.latex) == 1 and value != decode(key.answer):
-            self._departures[ask.part] = value
+        value, stored = reading.values[0], decode(key.answer)
+        has_latitude = (
+            key.judged or ask.digits or ask.up_to or self._departed.intersection(key.needs)
+        )
+        if value == stored or (outcome == "correct" and not has_latitude):
+            self._answers[ask.part] = stored
+        elif len(reading.latex) == 1:
+            self._depart(ask, value)
+
+    def _depart(self, ask: Ask, value: Any) -> None:
+        self._answers[ask.part] = value
+        self._departed.add(ask.part)
 
     def _mark_derivation(self, ask: Ask, lines: list[str], details: dict[str, Any]) -> Mark:
         problem, key = self.question.problem, self.key.parts[ask.part]
@@ -146,7 +155,7 @@ class WrittenMarker:
         if not any(line.readings for line in found.lines):
             return make_mark(problem, ask, "unreadable", **details)
         if found.result is not None and not agree(found.result.text, key.answer, ask).agrees:
-            self._departures[ask.part] = found.result.text
+            self._depart(ask, found.result.text)
             if matches := _matching_mistakes(ask, key, found.result.text):
                 return known_mistake(problem, ask, matches, found.credit, **details)
         return make_mark(problem, ask, "wrong", found.credit, **details)

@@ -17,6 +17,7 @@ import msgspec
 import numpy as np
 
 MAX_DEPTH = 50
+_MAX_EMPTY_ROWS = 10_000
 _PLAIN_KINDS = "biufc"
 
 
@@ -151,6 +152,8 @@ def _decode(data: Data, foreign: Hook | None, depth: int) -> Any:
         dtype = np.dtype(data.dtype)
         if dtype.kind not in _PLAIN_KINDS:
             raise ValueError(f"an array of {data.dtype}")
+        if not data.content and math.prod(filter(None, data.shape or ())) > _MAX_EMPTY_ROWS:
+            raise ValueError("an empty array with a vast shape")
         flat = np.frombuffer(data.content, dtype)
         return flat.reshape(())[()] if data.shape is None else flat.reshape(data.shape).copy()
     if type(data) is Items:

@@ -32,6 +32,7 @@ PROBLEM = """
     count = parts.number("")
     grad = parts.matrix("", points=2)
     step = parts.matrix("")
+    both = parts.matrix("")
     square = parts.matrix("")
     inverse = parts.matrix("")
     direction = parts.matrix("")
@@ -60,6 +61,7 @@ SOLUTION = """
     def count(): return 10**13
     def grad(A, w): return A @ w
     def step(w, grad): return w - grad / 10
+    def both(grad, step): return grad + step
     def square(A): return A @ Matrix([[1, 1], [0, 1]])
     def inverse(square): return square.inv()
     def direction(): return [1, 1]
@@ -172,6 +174,7 @@ def test_one_slip_costs_once(mark):
     [
         ({"step": [0.5, 2.3]}, "step", "correct"),
         ({"grad": [1, 1], "step": [0.5, 2.3]}, "step", "correct"),
+        ({"grad": [1, 1], "step": [0.5, 2.3], "both": [1.5, 3.3]}, "both", "carried"),
         ({"grad": [0, 0], "step": [1, 3]}, "step", "wrong"),
         ({"grad": [1, 1, 1], "step": [0.9, 2.9]}, "step", "wrong"),
         ({"square": [[1, 1], [1, 1]], "inverse": [[1, 0], [0, 1]]}, "inverse", "wrong"),

@@ -57,7 +57,9 @@ def test_givens_keep_their_type_and_value(value):
     assert sympy.srepr(back) == sympy.srepr(value)
 
 
-@pytest.mark.parametrize("data", [Array("O", (1,), b"12345678"), Array("<f8", (10**9,), b"")])
+@pytest.mark.parametrize(
+    "data", [Array("O", (1,), b"12345678"), Array("<f8", (9,), b""), Array("<f8", (10**9, 0), b"")]
+)
 def test_forged_data_is_no_value(data):
     assert isinstance(decode_untrusted(data), Opaque)
 
