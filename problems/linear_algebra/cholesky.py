@@ -23,7 +23,8 @@ def givens(draw):
     return {
         "A": L * L.T,
         "b": L * draw.vector(3, (-3, 3), exclude=[0]),
-        "names": draw.shuffle("pqr"),
+        "names": draw.shuffle("pq"),
+        "multiple": draw.integer(-3, 3, exclude=[0]),
         "column": draw.choice([1, 2]),
     }
 
@@ -33,9 +34,9 @@ determinant = parts.number(r"Use it to find $\det A$.")
 energy = parts.number(r"Find $b^\top A^{-1}b$. It takes only one triangular system.", points=2)
 entry = parts.formula(
     r"""Give the entry in row 2, column <<column>> of the Cholesky factor of a positive definite
-    matrix
-    $\begin{bmatrix}<<names[0]>> & <<names[1]>>\\ <<names[1]>> & <<names[2]>>\end{bmatrix}$.""",
-    symbols=dict.fromkeys("pqr", "positive"),
+    matrix $\begin{bmatrix}<<names[0]>> & <<[multiple]|terms(["r"])>>\\
+    <<[multiple]|terms(["r"])>> & <<names[1]>>\end{bmatrix}$.""",
+    symbols={"p": "positive", "q": "positive", "r": "real"},
 )
 
 

@@ -10,7 +10,7 @@ difficulty = "hard"
 minutes = 25
 
 MATRICES = {
-    "gram": r"X^\top X",
+    "gram": r"cX^\top X",
     "ridge": r"X^\top X+cI",
     "scaled": "cX",
     "inverse": r"(cX^\top X)^{-1}",

@@ -3,7 +3,7 @@
 import numpy as np
 import sympy
 
-from autograder import expect, parts
+from autograder import Form, expect, parts
 from problems.linear_algebra._draws import with_eigenvalues
 
 prerequisites = ["linear_algebra/eigendecomposition"]
@@ -43,8 +43,9 @@ def givens(draw):
 
 
 quadratic = parts.formula(
-    r"Write $x^\top Px$ as a polynomial in the entries of $x=(x_1,x_2)^\top$.",
+    r"Expand $x^\top Px$ as a polynomial in the entries of $x=(x_1,x_2)^\top$.",
     symbols={"x_1": "real", "x_2": "real"},
+    form=Form(expanded=True),
 )
 witness = parts.vector(r"Give a vector $x$ with $x^\top Px<0$.", points=2)
 kind = parts.choice("What kind of matrix is $M$?", KINDS, shuffle=False)

@@ -31,8 +31,8 @@ def givens(draw):
 
 eigenvalues = parts.set("Find the eigenvalues of $A$.", points=2)
 eigenvector = parts.vector(
-    """Give an eigenvector for the <<"greater" if larger else "lesser">> of them, where a negative
-    number is less than a positive one.""",
+    """Give an eigenvector for the <<"greater" if larger else "lesser">> eigenvalue. Compare the
+    two with their signs, not by absolute value.""",
     points=2,
 )
 shifted = parts.set('Find the eigenvalues of $<<coefficients|terms(["A^2", "A", "I"])>>$.')

@@ -8,6 +8,9 @@ prerequisites = ["linear_algebra/norms"]
 difficulty = "hard"
 minutes = 30
 
+# Any three values give the same relative spread, as do any two, so sets of four are needed too.
+LEVELS = [[0, 1], [-1, 1], [-1, 0, 1], [0, 1, 2], [0, 1, 2, 3], [-2, -1, 1, 2]]
+
 statement = r"""
 Scaling a region of $\mathbb R^d$ by $r$ multiplies its volume by $r^d$. The unit ball is
 $\{x:\|x\|_2\le1\}$, and its *shell* is the part with $\|x\|_2 > <<(1 - thickness)|decimal>>$.
@@ -23,7 +26,7 @@ def givens(draw):
         "thickness": draw.choice([0.01, 0.02, 0.03, 0.04, 0.05]),
         "dimension": 5 * draw.integer(2, 12),
         "share": draw.choice([0.9, 0.95, 0.98, 0.99, 0.999]),
-        "levels": draw.choice([[0, step], [-step, step], [-step, 0, step], [0, step, 3 * step]]),
+        "levels": [step * level for level in draw.choice(LEVELS)],
     }
 
 
@@ -55,6 +58,12 @@ def is_uniform_in_the_ball(points, n, d, rng):
         angles = np.arctan2(points[:, first], points[:, second]) / (2 * np.pi)
         expect_distribution(angles % 1, lambda a: a, "The directions are not uniform.")
     expect_distribution(points[:, 0] > 0, lambda s: (s + 1) / 2, "One side is favoured.")
+    if d > 2:
+        # Angles alone miss a normalised cube. For a uniform direction, the shares of the squared
+        # length that remain after each further pair of coordinates are independent Beta variables.
+        tails = np.cumsum(points[:, ::-1] ** 2, axis=1)[:, ::-2]
+        shares = (tails[:, 1:] / tails[:, :-1]) ** (np.arange(d - 2, 0, -2) / 2)
+        expect_distribution(shares, lambda s: s, "The directions are not uniform.")
 
 
 @parts.function(cases=cases, judge=is_uniform_in_the_ball, points=3)

@@ -35,9 +35,10 @@ def givens(draw):
 weights = parts.vector(
     r"Row <<row>> of $X$ is $c_1v_1^\top+c_2v_2^\top+c_3v_3^\top$. Find $(c_1,c_2,c_3)$.", points=2
 )
-approximate_row = parts.vector("Give the three entries of row <<row>> of $X_<<k>>$.", points=2)
+approximate_row = parts.matrix("Give row <<row>> of $X_<<k>>$.", points=2)
 error = parts.number(
-    r"Another matrix $Z$ has the singular values $<<spectrum>>$. Find $\|Z-Z_<<kept>>\|_F$.",
+    r"""Another matrix $Z$ has the singular values $<<spectrum>>$. With $Z_k$ defined as $X_k$ is,
+    find $\|Z-Z_<<kept>>\|_F$.""",
     digits=3,
 )
 

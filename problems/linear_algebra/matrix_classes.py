@@ -45,8 +45,8 @@ def givens(draw):
     }
 
 
-first = parts.choice("What is $A$?", CLASSES, several=True, shuffle=False)
-second = parts.choice("What is $B$?", CLASSES, several=True, shuffle=False)
+first = parts.choice("Which of these describe $A$?", CLASSES, several=True, shuffle=False)
+second = parts.choice("Which of these describe $B$?", CLASSES, several=True, shuffle=False)
 completion = parts.vector(
     r"""Two columns of an orthogonal $3\times3$ matrix are
     $\frac13<<3*Q.col((hidden + 1) % 3)>>$ and

@@ -50,5 +50,6 @@ def cases(draw):
 def project_rows(X, u):
     """Return the array of shape (n, d) whose row i is the projection of X[i] onto the span of u.
 
-    X has shape (n, d), for any n and d from 1 up. u has shape (d,), and any length but 0.
+    X has shape (n, d), for any n and d from 1 up. u has shape (d,). It is not zero, and its
+    norm need not be 1.
     """

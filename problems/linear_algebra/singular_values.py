@@ -8,7 +8,7 @@ import sympy
 from autograder import parts
 from problems.linear_algebra._draws import descending, with_singular_values
 
-prerequisites = ["linear_algebra/product_shapes"]
+prerequisites = ["linear_algebra/eigendecomposition"]
 difficulty = "medium"
 minutes = 20
 

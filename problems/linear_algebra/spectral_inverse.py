@@ -9,7 +9,7 @@ prerequisites = ["linear_algebra/eigendecomposition", "linear_algebra/inverses"]
 difficulty = "medium"
 minutes = 20
 
-TARGETS = ["A^{-2}", "(A+cI)^{-1}", "(A^2+cI)^{-1}", "A(A+cI)^{-1}", "(I+cA)^{-1}"]
+TARGETS = ["cA^{-2}", "(A+cI)^{-1}", "(A^2+cI)^{-1}", "A(A+cI)^{-1}", "(I+cA)^{-1}"]
 
 statement = r"""
 A symmetric matrix $A$ has the orthonormal eigenvectors $q_1=<<Q.col(0)|decimal>>$ and
@@ -32,8 +32,8 @@ coordinates = parts.vector("Let $b=<<b>>$. Find $(c_1,c_2)$ with $b=c_1q_1+c_2q_
 solved = parts.vector("Use them to find $A^{-1}b$.", points=2)
 inverse = parts.matrix("Find $A^{-1}$.", points=2)
 mapped = parts.formula(
-    r"""Let $c>0$, and let $q$ be an eigenvector of $A$ with eigenvalue $\lambda>0$. It is also an
-    eigenvector of $<<target>>$. With what eigenvalue?""",
+    r"""Now let $A$ be any symmetric positive definite matrix, and $c>0$. An eigenvector $q$ of $A$
+    with eigenvalue $\lambda$ is also an eigenvector of $<<target>>$. With what eigenvalue?""",
     symbols={"lambda": "positive", "c": "positive"},
 )
 

@@ -18,7 +18,7 @@ CLAIMS = {
     "one": r"$\operatorname{tr}(P^\top Q)=\operatorname{tr}(PQ)$",
     "both": r"$\operatorname{tr}(P^\top Q^\top)=\operatorname{tr}(PQ)$",
 }
-INSIDES = [r"Muv^\top", r"Mvu^\top", r"uu^\top M", r"Muv^\top M^\top", r"M^\top vv^\top M"]
+INSIDES = [r"Muv^\top", r"Mvu^\top", r"uu^\top vv^\top M", r"Muv^\top M^\top", r"M^\top uv^\top M"]
 
 statement = r"""
 The trace of a square matrix is the sum of its diagonal entries. Let $A=<<A>>$ and $B=<<B>>$.
@@ -39,7 +39,7 @@ def givens(draw):
 small = parts.number(r"Find $\operatorname{tr}(AB)$.")
 large = parts.number(r"""Find $\operatorname{tr}(<<[scale, shift]|terms(["BA", "I"])>>)$.""")
 identities = parts.choice(
-    r"Which of these hold for all $n\times n$ matrices $P$, $Q$ and $R$, for every $n$?",
+    r"Which of these hold for all $n\times n$ matrices, for every $n$?",
     offering(CLAIMS),
     several=True,
     points=2,
@@ -54,13 +54,14 @@ traceless = parts.formula(
 
 
 def cases(draw):
-    for n, d in [(3, 3), (2, 3), (4, 1), (1, 4), (20, 7)]:
-        yield whole(draw, n, d), whole(draw, d, n)
+    for m, k, n, d in [(2, 2, 3, 3), (2, 3, 2, 3), (1, 2, 4, 1), (3, 1, 1, 4), (5, 4, 9, 7)]:
+        yield whole(draw, m, n, d), whole(draw, k, d, n)
 
 
-@parts.function(cases=cases, points=2, no_loops=True, forbid=["np.trace", "np.diag", "np.diagonal"])
+@parts.function(cases=cases, points=2, no_loops=True)
 def trace_of_product(A, B):
-    """Return the trace of A @ B, as a float. It can be done without forming that product.
+    """Return the array of shape (m, k) whose entry [i, j] is the trace of A[i] @ B[j].
 
-    A has shape (n, d) and B has shape (d, n), for any n and d from 1 up.
+    A has shape (m, n, d) and B has shape (k, d, n), for any sizes from 1 up. It can be done
+    without forming any of those products.
     """

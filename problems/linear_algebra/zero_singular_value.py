@@ -16,7 +16,7 @@ CLAIMS = {
     "second": "Adding $5v_2$ to $w$ leaves every training prediction unchanged.",
     "invertible": r"$X^\top X$ is invertible.",
     "ridge": r"$X^\top X+I$ is invertible.",
-    "unique": r"For every $y$, exactly one $w$ minimises $\|Xw-y\|$.",
+    "unique": r"For all targets $y$, exactly one $z$ minimises $\|Xz-y\|$.",
     "rows": "Every row of $X$ is orthogonal to $v_3$.",
     "columns": "The columns of $X$ are linearly dependent.",
 }

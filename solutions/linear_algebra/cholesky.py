@@ -37,9 +37,9 @@ def energy(whitened):
     return whitened.dot(whitened)
 
 
-def entry(names, column):
-    a, b, c = names
-    return f"{b}/sqrt({a})" if column == 1 else f"sqrt({c} - {b}^2/{a})"
+def entry(names, multiple, column):
+    (a, c), b = sympy.symbols(names), multiple * sympy.Symbol("r")
+    return b / sympy.sqrt(a) if column == 1 else sympy.sqrt(c - b**2 / a)
 
 
 def cholesky_factor(A):
@@ -57,7 +57,7 @@ def upper(A):
     return factor(A).T
 
 
-@mistake(determinant, says=r"That is $\det L$, and $A$ has two such factors.", credit=0.5)
+@mistake(determinant, says=r"That is $\det L$. The question asks for $\det A$.", credit=0.5)
 def not_squared(factor):
     return sympy.prod(factor.diagonal())
 
@@ -69,7 +69,12 @@ def not_inverted(A, b):
 
 @mistake(entry, says="Multiply your $L$ by its transpose: the first column affects that entry.")
 def entrywise_root(names, column):
-    return f"sqrt({names[column]})"
+    return f"sqrt({names[1]})" if column == 2 else None
+
+
+@mistake(entry, says="Multiply your $L$ by its transpose, and compare the off-diagonal entries.")
+def pivot_not_rooted(names, multiple, column):
+    return f"{multiple}*r/{names[0]}" if column == 1 else None
 
 
 @mistake(cholesky_factor, says="That is the upper triangular factor.", credit=0.5)
@@ -104,8 +109,8 @@ def by_the_inverse(A, b):
 
 
 @proof(entry)
-def by_planting_the_factor(names, column):
-    x, y, z = sympy.symbols("x y z", positive=True)
+def by_planting_the_factor(names, multiple, column):
+    (x, z), y = sympy.symbols("x z", positive=True), sympy.Symbol("y", real=True)
     L = sympy.Matrix([[x, 0], [y, z]])
     a, b, _, c = L * L.T
-    return where(L[1, column - 1], **dict(zip(names, (a, b, c), strict=True)))
+    return where(L[1, column - 1], r=b / multiple, **dict(zip(names, (a, c), strict=True)))

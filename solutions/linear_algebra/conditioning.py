@@ -65,7 +65,7 @@ def not_squared(target):
     return {"ridge": "(a + c)/(b + c)", "scaled": None}.get(target, "a/b")
 
 
-@mistake(worst_noise, says="That direction moves the weights little: it is divided by the most.")
+@mistake(worst_noise, says="Noise along a singular vector is *divided* by its singular value.")
 def largest_value(X):
     return np.linalg.svd(X)[0][:, 0]
 
@@ -103,7 +103,7 @@ def by_stretching_each_axis(target):
     X = LEFT[:, :2] * sympy.diag(b + gap, b)
     gram = X.T * X
     M = {
-        "gram": gram,
+        "gram": c * gram,
         "ridge": gram + c * sympy.eye(2),
         "scaled": c * X,
         "inverse": (c * gram).inv(),

@@ -7,7 +7,8 @@ from problems.linear_algebra._products import factor_shape
 from solutions.linear_algebra._products import multiplied, shape_ignoring_misfit, shape_of, working
 
 explanation = r"""
-$X$ is $<<sizes.X[0]>>\times <<sizes.X[1]>>$, and a transpose swaps a matrix's sizes. So
+The layout makes $X$ a matrix of shape $<<sizes.X[0]>>\times <<sizes.X[1]>>$. A transpose swaps a
+matrix's sizes, and neighbouring sizes in a product must agree.
 <<first_working>>
 
 $M$ needs as many rows as $<<left>>$ has columns, and as many columns as $<<right>>$ has rows, so

@@ -71,7 +71,7 @@ def inner_share(inner, dimension):
     return inner**dimension
 
 
-@mistake(needed, says="At that dimension the shell still falls just short.", credit=0.5)
+@mistake(needed, says="Work out the shell's share at your $d$, and compare.", credit=0.5)
 def rounded_down(crossing):
     return sympy.floor(crossing)
 

@@ -13,7 +13,8 @@ $$A^{-1}=<<1/A.det()>><<adjugate>>=<<inverse>>.$$
 Then $x=A^{-1}<<b>>=<<preimage>>$.
 
 Matrices do not commute, so undo each factor from the side on which it stands, outermost first.
-From $<<equation>>=R$ this gives $Z=<<rearranged>>$.
+<% if "top" in equation %>Transpose both sides at the end.
+<% endif %>From $<<equation>>=R$ this gives $Z=<<rearranged>>$.
 
 `invert_stack` applies the $2\times2$ rule to the four slices `stack[:, i, j]`, and divides each
 matrix by its own determinant.

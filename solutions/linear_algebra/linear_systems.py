@@ -60,7 +60,7 @@ def transposed(A, b):
     return solution(A.T, b)
 
 
-@mistake(how_many, says="A zero determinant leaves two possibilities. The right-hand side decides.")
+@mistake(how_many, says="Row-reduce with the right-hand side included, and read the last row.")
 def determinant_alone(system):
     return {"none": "many", "many": "none"}.get(how_many(system))
 

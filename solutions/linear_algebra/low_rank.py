@@ -12,7 +12,7 @@ $X=\sum_j\sigma_ju_jv_j^\top$, so row $i$ is $\sum_j\sigma_jU_{ij}v_j^\top$. Its
 
 By the Eckart-Young theorem, $X_k$ keeps the first $k$ terms of that sum. So row <<row>> of
 $X_<<k>>$ is
-$$<<(weights|list)[:k]|terms(["v_1^\\top", "v_2^\\top"][:k])>>=<<approximate_row.T>>.$$
+$$<<(weights|list)[:k]|terms(["v_1^\\top", "v_2^\\top"][:k])>>=<<approximate_row>>.$$
 The terms are orthogonal to one another, so the squared error adds up the squares of the singular
 values that were dropped:
 $$\|Z-Z_<<kept>>\|_F=\sqrt{<<spectrum[kept:]|join("^2+")>>^2}\approx<<error|sig>>.$$
@@ -25,7 +25,7 @@ def weights(U, sigma, row):
 
 
 def approximate_row(weights, V, k):
-    return V[:, :k] @ weights[:k, :]
+    return (V[:, :k] @ weights[:k, :]).T
 
 
 def error(spectrum, kept):
@@ -50,7 +50,7 @@ def column_of_u(U, sigma, row):
 
 @mistake(approximate_row, says="That is the row of $X$ itself. The approximation drops some terms.")
 def nothing_dropped(weights, V):
-    return V @ weights
+    return (V @ weights).T
 
 
 @mistake(error, says="That is the squared error.", credit=0.5)
@@ -78,7 +78,7 @@ def by_solving(U, sigma, V, row):
 
 @proof(approximate_row)
 def by_projecting_the_columns(U, sigma, V, row, k):
-    return (U[:, :k] * U[:, :k].T * U * sympy.diag(*sigma) * V.T).row(row - 1).T
+    return (U[:, :k] * U[:, :k].T * U * sympy.diag(*sigma) * V.T).row(row - 1)
 
 
 @proof(error)

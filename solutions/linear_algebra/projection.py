@@ -12,9 +12,9 @@ The remainder $<<x - shadow>>$ has length about $<<distance|sig>>$.
 Cauchy-Schwarz says $|u^\top z|\le\|u\|\|z\|$, with equality when $z$ is parallel to $u$. So
 $u^\top z$ ranges over $\pm<<radius>>\sqrt{<<u.dot(u)>>}$. The answer is about $<<extreme|sig>>$.
 
-With $p=<<names[0]>>$ and $q=<<names[1]>>$, $f(t)=p^\top p<<sign>>2t\,p^\top q+t^2q^\top q$ is an
-upward parabola. Its derivative $<<sign>>2p^\top q+2t\,q^\top q$ vanishes at $t=<<best_multiple>>$.
-That $f$ is not negative there is the Cauchy-Schwarz inequality.
+Expanded, $f(t)=\|<<names[0]>>\|^2<<sign>>2t\,a^\top b+t^2\|<<names[1]>>\|^2$ is an upward parabola.
+Its derivative $2t\|<<names[1]>>\|^2<<sign>>2a^\top b$ vanishes at $t=<<best_multiple>>$. Since $f$
+is not negative there, $(a^\top b)^2\le\|a\|^2\|b\|^2$: this proves the Cauchy-Schwarz inequality.
 
 In `project_rows`, `X @ u / (u @ u)` holds every row's multiple, and its outer product with $u$
 holds the projections.

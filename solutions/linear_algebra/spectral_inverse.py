@@ -16,7 +16,7 @@ decomposition serves every shift.
 """
 
 ON_AN_EIGENVECTOR = {
-    "A^{-2}": "1/lambda^2",
+    "cA^{-2}": "c/lambda^2",
     "(A+cI)^{-1}": "1/(lambda + c)",
     "(A^2+cI)^{-1}": "1/(lambda^2 + c)",
     "A(A+cI)^{-1}": "lambda/(lambda + c)",
@@ -94,7 +94,7 @@ def by_building_the_matrix(target):
     Q, I = sympy.Matrix([[1, 1], [1, -1]]), sympy.eye(2)
     A = rebuilt(Q, [value, other])
     numerator, denominator = {
-        "A^{-2}": (I, A * A),
+        "cA^{-2}": (c * I, A * A),
         "(A+cI)^{-1}": (I, A + c * I),
         "(A^2+cI)^{-1}": (I, A * A + c * I),
         "A(A+cI)^{-1}": (A, A + c * I),

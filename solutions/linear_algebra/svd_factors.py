@@ -12,7 +12,7 @@ $<<thin[0]>>\times<<thin[1]>>$.
 
 Since $A^\top A=V\Sigma^2V^\top$, the right singular vectors are the eigenvectors of
 $A^\top A=<<A.T*A>>$. Its <<"larger" if larger else "smaller">> eigenvalue is $<<square>>$, and
-solving $(A^\top A-<<square>>I)v=0$ gives the multiples of $<<direction>>$.
+solving $(A^\top A-<<[square]|terms(["I"])>>)v=0$ gives the multiples of $<<direction>>$.
 
 `thin_svd` does the same: `eigh` of $X^\top X$ gives $V$ and the $\sigma_j^2$, smallest first, so
 reverse both. Then $u_j=Xv_j/\sigma_j$. Taking $U$ from a second `eigh` fails, because its signs
@@ -78,6 +78,12 @@ def thin_for_full(n, d, kept, full_factor):
 def full_for_thin(n, d, kept, thin_factor):
     shape = full(n, d, thin_factor)
     return shape if shape != thin(n, d, kept, thin_factor) else None
+
+
+@mistake(direction, says="That is a *left* singular vector. Which product has $V$ as eigenvectors?")
+def left_vector(A, square):
+    left = A @ direction(A, square)
+    return left / sympy.gcd(list(left))
 
 
 @mistake(thin_svd, says="`eigh` sorts its eigenvalues in ascending order.", credit=0.5)

@@ -1,6 +1,7 @@
 import re
 from functools import cache
 
+import numpy as np
 import sympy
 
 from autograder import mistake, proof, where
@@ -10,16 +11,20 @@ from solutions.linear_algebra._symbols import generic
 
 explanation = r"""
 Only the diagonal of $AB$ is needed: $<<(A*B)[0, 0]>><<(A*B)[1, 1]|signed>>=<<small>>$. Both
-$\operatorname{tr}(AB)$ and $\operatorname{tr}(BA)$ equal $\sum_{i,j}A_{ij}B_{ji}$, which is also
-how `trace_of_product` works. But $BA$ is $3\times3$, so here $\operatorname{tr}I=3$, and the second
-trace is $<<scale>>\cdot<<small|paren>><<shift|signed>>\cdot3=<<large>>$.
+$\operatorname{tr}(AB)$ and $\operatorname{tr}(BA)$ equal $\sum_{i,j}A_{ij}B_{ji}$. But $BA$ is
+$3\times3$, so here $\operatorname{tr}I=3$, and the second trace
+is $<<scale>>\cdot<<small|paren>><<shift|signed>>\cdot3=<<large>>$.
 
+<% if "reorder" in offered or "one" in offered %>
 Below, $E_{ij}$ has a single 1, in row $i$ and column $j$.
+<% endif %>
 
 <<verdicts>>
 
-Cycle the factors of $<<inside>>$ until the row vector comes first. The product is then
+Cycle the factors of $<<inside>>$ until a row vector comes first. The product is then
 $1\times1$, and is its own trace: $<<traceless>>$.
+
+`trace_of_product` takes that double sum for every pair: `np.einsum("iab,jba->ij", A, B)`.
 """
 
 FACTS = {
@@ -35,9 +40,9 @@ FACTS = {
 CYCLED = {
     r"Muv^\top": "v^T M u",
     r"Mvu^\top": "u^T M v",
-    r"uu^\top M": "u^T M u",
+    r"uu^\top vv^\top M": "u^T v v^T M u",
     r"Muv^\top M^\top": "v^T M^T M u",
-    r"M^\top vv^\top M": "v^T M M^T v",
+    r"M^\top uv^\top M": "v^T M M^T u",
 }
 
 
@@ -62,7 +67,7 @@ def traceless(inside):
 
 
 def trace_of_product(A, B):
-    return (A * B.T).sum()
+    return np.einsum("iab,jba->ij", A, B)
 
 
 @mistake(large, says="$I$ must have the shape of $BA$, which is not that of $AB$.", credit=0.5)
@@ -82,12 +87,17 @@ def any_order(offered):
 
 @mistake(trace_of_product, says="That adds every entry of the product, not only its diagonal.")
 def every_entry(A, B):
-    return (A @ B).sum()
+    return (A[:, None] @ B).sum(axis=(2, 3))
 
 
-@proof(small, trace_of_product)
+@proof(small)
 def by_multiplying(A, B):
     return (A * B).trace()
+
+
+@proof(trace_of_product)
+def pair_by_pair(A, B):
+    return [[by_multiplying(sympy.Matrix(a), sympy.Matrix(b)) for b in B] for a in A]
 
 
 @proof(large)

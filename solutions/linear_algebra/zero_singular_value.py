@@ -7,7 +7,8 @@ from solutions.linear_algebra._claims import holding, misjudging, review
 
 explanation = r"""
 The $v_j$ are orthonormal, so $a_j=v_j^\top w$, which gives $(<<coordinates|list>>)$. Since
-$Xv_j=\sigma_ju_j$ with orthonormal $u_j$, $Xw=\sigma_1a_1u_1+\sigma_2a_2u_2$ and
+$Xv_j=\sigma_ju_j$ with orthonormal left singular vectors $u_j$,
+$Xw=\sigma_1a_1u_1+\sigma_2a_2u_2$ and
 $$\|Xw\|^2=<<(sigma[0]*coordinates[0])|paren>>^2+<<(sigma[1]*coordinates[1])|paren>>^2=<<size>>.$$
 The coordinate $a_3$ has no effect on the training predictions, and only adds to the length. So
 drop it: $a_1v_1+a_2v_2=<<shortest>>$.

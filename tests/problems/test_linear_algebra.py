@@ -4,6 +4,9 @@ import sympy
 from scipy import linalg, stats
 from sklearn.decomposition import TruncatedSVD
 
+from autograder.marking.properties import Unmet
+from problems.linear_algebra.high_dimensions import is_uniform_in_the_ball
+
 
 def test_known_product_shape(answer, reference):
     problem, sizes = "linear_algebra/product_shapes", {"A": (4, 2), "B": (2, 3)}
@@ -70,3 +73,18 @@ def test_a_coordinate_of_the_ball_has_its_beta_distribution(reference):
         5000, 7, np.random.default_rng(0)
     )
     assert stats.kstest(points[:, 0], stats.beta(4, 4, loc=-1, scale=2).cdf).pvalue > 0.001
+
+
+@pytest.mark.parametrize("d", [1, 2, 3, 4, 25])
+def test_the_ball_judge_accepts_uniform_points(reference, d):
+    rng = np.random.default_rng(d)
+    points = reference("linear_algebra/high_dimensions", "sample_ball")(3000, d, rng)
+    is_uniform_in_the_ball(points, 3000, d, rng)
+
+
+def test_the_ball_judge_refuses_directions_from_a_cube():
+    n, d, rng = 2000, 25, np.random.default_rng(0)
+    cube = rng.uniform(-1, 1, size=(n, d))
+    points = cube / np.linalg.norm(cube, axis=1, keepdims=True) * rng.random((n, 1)) ** (1 / d)
+    with pytest.raises(Unmet, match="directions are not uniform"):
+        is_uniform_in_the_ball(points, n, d, rng)
