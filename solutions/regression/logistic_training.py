@@ -1,0 +1,42 @@
+from autograder import mistake, proof
+from solutions.optimization._calculus import bernoulli_nll, descend
+from solutions.optimization._logistic import mean_gradient, mean_loss
+
+explanation = r"""
+Each step uses $\nabla J=\frac1nX^\top(p-y)+2\lambda w$. Work out $L$ after the loop, with no
+penalty. For a logit $z$, `np.logaddexp(0, z) - y * z` gives the loss without overflow.
+"""
+
+
+def train_logistic(X, y, w, penalty, eta, steps):
+    for _ in range(steps):
+        w = w - eta * (mean_gradient(X, y, w) + 2 * penalty * w)
+    return w, mean_loss(X, y, w)
+
+
+@mistake(train_logistic, says="The loss to report leaves the penalty out.", credit=0.5)
+def penalty_reported(X, y, w, penalty, eta, steps):
+    w, loss = train_logistic(X, y, w, penalty, eta, steps)
+    return w, loss + penalty * w @ w
+
+
+@mistake(train_logistic, says="Your gradient is summed over the samples, not averaged.")
+def summed(X, y, w, penalty, eta, steps):
+    return train_logistic(X, y, w, penalty / len(y), eta * len(y), steps)
+
+
+@mistake(train_logistic, says="Your loss is from before the last update.", credit=0.5)
+def stale_loss(X, y, w, penalty, eta, steps):
+    last, before = (train_logistic(X, y, w, penalty, eta, k) for k in (steps, steps - 1))
+    return last[0], before[1]
+
+
+@mistake(train_logistic, says="Check the constant in the penalty's gradient.", credit=0.5)
+def penalty_halved(X, y, w, penalty, eta, steps):
+    return train_logistic(X, y, w, penalty / 2, eta, steps)
+
+
+@proof(train_logistic)
+def by_descent(X, y, w, penalty, eta, steps):
+    w = descend(lambda v: bernoulli_nll(X, y, v) / X.rows + penalty * v.dot(v), w, eta, steps)
+    return w, bernoulli_nll(X, y, w) / X.rows
