@@ -113,7 +113,7 @@ def to_text(text: str, width: int = 96) -> str:
     rest = rest.replace("**", "").replace("\\$", "$")
     for tex, display in formulas:
         line = math_text(tex)
-        line = line.replace(" ", _UNBREAKABLE) if len(line) < width / 2 else line
+        line = line.replace(" ", _UNBREAKABLE) if len(line) < width * 0.8 else line
         rest = rest.replace(SLOT, f"\n    {line}\n" if display else line, 1)
     rest = re.sub(r"\n\s*\n(    \S)", r"\n\1", re.sub(r"\n (?=\S)", "\n", rest))
     wrapper = textwrap.TextWrapper(width, break_long_words=False, break_on_hyphens=False)

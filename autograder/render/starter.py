@@ -25,8 +25,8 @@ def ask_text(question: Question, ask: Ask, task: Task | None) -> str:
     prompt = ask.prompt or f"Write `{ask.name}`."
     lines = [to_text(f"{label} ({points_text(ask.points)}) {prompt}")]
     lines += [textwrap.indent(to_text(f"({key}) {text}", 90), "  ") for key, text in lettered(ask)]
-    advice = f"{how_to_answer(ask, task)} {'' if task else how_to_type(ask)}".strip()
-    return "\n".join(filter(None, [*lines, to_text(advice)]))
+    lines += [to_text(how_to_answer(ask, task)), "" if task else how_to_type(ask)]
+    return "\n".join(filter(None, lines))
 
 
 def blank(paper: Paper, ask: Ask) -> str:
