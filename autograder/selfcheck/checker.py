@@ -130,6 +130,8 @@ def read_back(problem: str, ask: Ask, work: Work) -> Mark:
 def _complaint(ask: Ask, reading: Reading) -> str:
     if len(reading.latex) > 1:
         return "It can be read in more than one way. Add brackets to say which you mean."
+    if ask.vector and isinstance(reading.values[0][0], list):
+        return "A vector is asked for. Write its entries in one list, as in [1, 2]."
     if ask.kind == "formula":
         (read,) = formula.read(reading.values[0], ask.symbols)
         return read.misfit or formula.form_fault(read, ask.form) or ""
