@@ -8,14 +8,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from autograder.formula.derivation import Derivation as Derivation
-    from autograder.formula.derivation import Line as Line
     from autograder.formula.derivation import judge_derivation as judge_derivation
     from autograder.formula.domains import check_symbols as check_symbols
     from autograder.formula.forms import form_fault as form_fault
+    from autograder.formula.lines import read_line as read_line
+    from autograder.formula.marker import Derivation as Derivation
+    from autograder.formula.marker import Line as Line
     from autograder.formula.reading import Formula as Formula
     from autograder.formula.reading import read as read
-    from autograder.formula.reading import read_line as read_line
     from autograder.formula.spec import Unreadable as Unreadable
     from autograder.formula.values import Value as Value
     from autograder.formula.values import read_number as read_number
@@ -24,10 +24,12 @@ if TYPE_CHECKING:
     from autograder.formula.verdicts import equivalent as equivalent
 
 _EXPORTS = {
-    "derivation": ("Derivation", "Line", "judge_derivation"),
+    "derivation": ("judge_derivation",),
     "domains": ("check_symbols",),
     "forms": ("form_fault",),
-    "reading": ("Formula", "read", "read_line"),
+    "lines": ("read_line",),
+    "marker": ("Derivation", "Line"),
+    "reading": ("Formula", "read"),
     "spec": ("Unreadable",),
     "values": ("Value", "read_number", "read_value"),
     "verdicts": ("Verdict", "equivalent"),

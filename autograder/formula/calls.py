@@ -3,6 +3,7 @@
 from abc import ABC
 from typing import Any
 
+from autograder.formula.ellipses import DOTS, filled_in
 from autograder.formula.factors import Factors
 from autograder.formula.shapes import Misfit, shape_of
 from autograder.formula.spec import MAX_DEPTH, Unreadable
@@ -19,7 +20,7 @@ from autograder.formula.tree import (
     size_node,
     walk,
 )
-from autograder.formula.vocabulary import ARITIES, OPERATORS, REDUCTIONS
+from autograder.formula.vocabulary import ARITIES, KEYWORDS, OPERATORS, REDUCTIONS
 
 Range = tuple[str, Node | None, Node | None]  # an index and its limits, where they are given
 
@@ -63,7 +64,12 @@ class Calls(Factors, ABC):
         name = token.value
         if token.word == "declared":
             return ("apply", name, *arguments)
-        if name in REDUCTIONS[:3]:
+        match arguments:
+            case [x, ("compare", "==", ("sym", keyword), value)] if (name, keyword) in KEYWORDS:
+                return KEYWORDS[name, keyword](x, value)
+            case [("vector", *entries)] | [*entries] if DOTS in entries and name in REDUCTIONS:
+                return self.dotted(token, entries)
+        if name in REDUCTIONS[:3] or (name in REDUCTIONS and self.gives_range(arguments)):
             return self.over(token, self.listed_ranges(token, arguments), arguments[0])
         if len(arguments) not in ARITIES[name]:
             count = ARITIES[name][0]
@@ -86,6 +92,24 @@ class Calls(Factors, ABC):
             # Under a sum, max(x_i) would be pointless; so the index is the maximum's own.
             return self.over(token, [], first)
         return call(name, *arguments)
+
+    def dotted(self, token: Token, entries: list[Node]) -> Node:
+        """Read max(x_1, ..., x_n)."""
+        runs = filled_in(token.value, entries, self.scope.domains)
+        if len(runs) == 1:
+            return runs[0]
+        if token.value in REDUCTIONS[:3]:
+            raise Unreadable(f"Write {token.value}(term, i, 1, n).", token.position)
+        return call(token.value, *runs)
+
+    def gives_range(self, arguments: list[Node]) -> bool:
+        """Tell max(x_i, i, 1, n) from the largest of four numbers."""
+        match arguments:
+            case [_, ("range", *_)]:
+                return True
+            case [body, ("sym", index), _, _]:
+                return index in self.loose_indices(body)
+        return False
 
     def norm(self, x: Node, order: Node) -> Node:
         is_matrix = 1 not in (self.shape(x) or (1,))

@@ -67,6 +67,12 @@ def _scope(symbols: tuple[tuple[str, str], ...]) -> Scope:
     return Scope(domains, tuple(sorted(named)))
 
 
+@lru_cache(maxsize=1024)
+def with_real(scope: Scope, name: str) -> Scope:
+    """Return `scope`, but with the scalar `name` free to be any real number."""
+    return Scope({**scope.domains, name: Domain("scalar")}, scope.sizes)
+
+
 def _domain(name: str, declared: str) -> Domain:
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9]*(_[A-Za-z0-9]+)*", name):
         raise InputError(f"Symbol {name!r}: use ASCII letters and digits, as in mu_0 or y_hat.")

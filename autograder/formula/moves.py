@@ -4,16 +4,19 @@ from collections.abc import Iterator
 from typing import Literal
 
 from autograder.formula.comparison import Freedom, compare
+from autograder.formula.domains import with_real
 from autograder.formula.equations import same_solutions
 from autograder.formula.reading import Formula, formula_of
-from autograder.formula.tree import ONE, TWO, ZERO, Node, call, children, minus
+from autograder.formula.tree import ONE, TWO, ZERO, Node, call, children, minus, substituted
 
 # What is optimised or rewritten; its derivative, or an equation from that; and the answer.
 Role = Literal["objective", "slope", "result"]
 
 
 def skeleton(node: Node) -> str:
-    """Return a text that reordering, or padding with 0 and 1, does not change."""
+    """Return a text that reordering, renaming an index, or padding with numbers does not change."""
+    if node[0] == "over":
+        node = (*node[:2], "#", *node[3:5], substituted(node[5], {node[2]: ("sym", "#")}))
     kind = "mul" if node[0] in ("matmul", "cdot") else node[0]
     parts = children(node)
     if kind in ("add", "mul"):
@@ -22,12 +25,12 @@ def skeleton(node: Node) -> str:
             part = parts.pop()
             if part[0] == node[0]:
                 parts += children(part)
-            elif part not in ((ZERO, ("neg", ZERO)) if kind == "add" else (ONE,)):
+            elif (part[1] if part[0] == "neg" else part)[0] != "num":
                 flat.append(part)
         if len(flat) == 1:
             return skeleton(flat[0])
         return f"{kind}{sorted(map(skeleton, flat))}".replace("'", "")
-    if kind in ("div", "pow") and parts[1] == ONE:
+    if (kind == "div" and parts[1][0] == "num") or (kind == "pow" and parts[1] == ONE):
         return skeleton(parts[0])
     labels = [part for part in node[1:] if isinstance(part, str)]
     return f"{kind}{labels}{list(map(skeleton, parts))}".replace("'", "")
@@ -118,8 +121,30 @@ class Moves:
             return False
         shapes = (line.shape, source.shape)
         status = same_solutions(line.plan, source.plan, self.scope, shapes, self.unknown).status
+        if status == "undecided" and self.cross_multiplies(line, source):
+            return True
         self.unsure |= status == "undecided"
         return status == "equivalent"
+
+    def cross_multiplies(self, line: Formula, source: Formula) -> bool:
+        """After a slip, the solution that two equations share may lie outside the domain."""
+        if line.shape or source.shape or self.scope.shape(self.unknown):
+            return False
+        for power in "1234":
+            scaled = ("mul", source.plan, ("pow", ("sym", self.unknown), ("num", power)))
+            if self.agree(line.plan, scaled, "multiple"):
+                return True
+        widened = with_real(self.scope, self.unknown)
+        found = same_solutions(line.plan, source.plan, widened, ((), ()), self.unknown)
+        return found.status == "equivalent"
+
+    def respells_result(self, line: Formula) -> bool:
+        """Whether `line` is the result with every term moved to one side."""
+        solved = self.solved_form()
+        is_alike = line.shape == solved.shape and not line.misfit
+        return is_alike and any(
+            self.agree(line.plan, plan) for plan in (solved.plan, ("neg", solved.plan))
+        )
 
     def solved_form(self) -> Formula:
         return formula_of(minus(("sym", self.unknown), self.result.tree), self.scope)

@@ -9,6 +9,7 @@ from typing import Any
 from autograder.errors import did_you_mean
 from autograder.formula.calls import Calls
 from autograder.formula.domains import Scope
+from autograder.formula.ellipses import DOTS, filled_in
 from autograder.formula.factors import COMMA_CURE, TRANSPOSE, Item
 from autograder.formula.grammar import Branch, first_token
 from autograder.formula.spec import MAX_DEPTH, MAX_READINGS, Unreadable
@@ -52,6 +53,7 @@ class _Reader(Calls):
         while self.later_terms:
             terms.append(self.next_term())
         self.later_terms = outer
+        terms = filled_in("sum", terms, self.scope.domains)
         return terms[0] if len(terms) == 1 else ("add", *terms)
 
     def next_term(self) -> Node:
@@ -85,8 +87,10 @@ class _Reader(Calls):
     def extended(self, node: Node, items: list[Item]) -> Node:
         item = items[0]
         operand = self.operand(items)
-        if item.joint == "/" and self.may_join_denominator(item, items) and self.choose():
+        if item.joint in ("/", "//") and self.may_join_denominator(item, items) and self.choose():
             operand = self.run(operand, items)
+        if item.joint == "//":
+            return ("call", "floor", ("div", node, operand))
         operation = _JOINTS.get(item.joint, "mul")
         if operation == "cdot" and not self.is_array(operand):
             operation = "mul"
@@ -340,6 +344,9 @@ class _Reader(Calls):
             if name not in self.scope.domains:
                 raise self.undeclared(self.names.get(name) or first_token(rows))
         for part in walk(node):
+            if part == DOTS:
+                cure = "Write every term, or use sum(x_i, i, 1, n)."
+                raise Unreadable(cure, self.names["..."].position)
             if part[0] in ("range", "pair") or part in (TRANSPOSE, INFINITY):
                 token = self.names.get(part[1]) or first_token(rows)
                 raise Unreadable(

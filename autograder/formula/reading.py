@@ -136,7 +136,7 @@ def fitting(trees: list[Node], scope: Scope) -> tuple[Formula, ...]:
     return tuple(formula for formula in formulas if not formula.misfit) or (formulas[0],)
 
 
-def _as_equation(tree: Node) -> Node:
+def as_equation(tree: Node) -> Node:
     return ("equation", *tree[2:]) if tree[:2] == ("compare", "==") else tree
 
 
@@ -157,7 +157,7 @@ def read(
         if len(sides) == 1:
             trees = sides[0].trees(scope)
             is_eq = equation is not False and text.lstrip().startswith("Eq(")
-            return fitting([_as_equation(tree) if is_eq else tree for tree in trees], scope)
+            return fitting([as_equation(tree) if is_eq else tree for tree in trees], scope)
         if equation:
             *labels, left, right = sides
             if labels and not (len(labels) == 1 and _is_label(labels[0], scope)):
@@ -172,54 +172,16 @@ def read(
 
 
 def _is_label(side: Side, scope: Scope) -> bool:
+    return is_name(side, scope, if_unreadable=True)
+
+
+def is_name(side: Side, scope: Scope, if_unreadable: bool = False) -> bool:
+    """Whether a side is a mere name, such as theta, sigma^2 or p(theta)."""
     try:
         tree = side.trees(scope)[0]
     except Unreadable:
-        return True
+        return if_unreadable
     if tree[0] == "pow" and tree[2][0] == "num":
         tree = tree[1]
     is_call = tree[0] == "mul" and "(" in side.text and bool(_NAME_LIKE.fullmatch(side.text))
     return tree[0] == "sym" or tree[:2] == ("call", "mean") or is_call
-
-
-class Clause(Struct):
-    """A run of sides joined by = or ∝, each with its readings."""
-
-    sides: list[tuple[Formula, ...]]
-    links: list[str]  # what comes before each side; the first is "equals" only if the line goes on
-    label: str
-
-
-def read_clauses(text: str, scope: Scope) -> list[Clause]:
-    """Read one line of a derivation, which "=>" may divide into several clauses."""
-    with located(text):
-        # A remark on the sign, as in a test of the second derivative, is not part of the formula.
-        runs: list[list[Side]] = []
-        for side in sides_of(re.sub(r"(?:[<>]=?|[≤≥]|\\[lg]eq?)\s*0[\s$]*$", "", text)):
-            if side.divider == "implies" or not runs:
-                runs.append([])
-            runs[-1].append(side)
-        runs = [run for run in runs if len(run) > 1 or run[0].text.strip(" ,$")] or runs
-        return [_clause(run, scope) for run in runs]
-
-
-def _clause(run: list[Side], scope: Scope) -> Clause:
-    run[-1].text = run[-1].text.rstrip(" ,")
-    goes_on = not run[0].text.strip(" $&")
-    is_named = len(run) > 1 and "(" in run[0].text and _is_label(run[0], scope)
-    chain = after_labels(run[is_named:], scope)
-    labels, kept = run[: -len(chain)], run[-len(chain) :]
-    links = [kept[0].divider if goes_on else "", *(side.divider for side in kept[1:])]
-    sides = [fitting([_as_equation(tree) for tree in trees], scope) for trees in chain]
-    return Clause(sides, links, " ".join(side.text for side in labels).strip())
-
-
-def read_line(text: str, symbols: Mapping[str, str]) -> tuple[str, ...]:
-    """Return each way in which a line of a derivation is read, as text, or raise Unreadable."""
-    ways = [""]
-    for clause in read_clauses(text, scope_of(symbols)):
-        for place, (link, side) in enumerate(zip(clause.links, clause.sides, strict=True)):
-            sign = {"equals": " = ", "proportional": " ∝ "}.get(link, "")
-            sign = " => " if place == 0 and ways[0] else sign
-            ways = [way + sign + formula.text for way in ways for formula in side][:MAX_READINGS]
-    return tuple(way.strip() for way in ways)

@@ -123,7 +123,7 @@ def respell(text: str, start: int = 0) -> Spelled:
 
 def _respell_idioms(spelled: Spelled) -> None:
     spelled.replace(r"\b(?:lambda|lamda|lam)_(?![\w{(])", "lambda")
-    spelled.replace(r"(?<=\))[_^](?:\+|\{\+\})(?![\w(])", ".relu()")
+    spelled.replace(r"(?<=[)\]])[_^](?:\+|\{\+\})(?![\w(])", ".relu()")
     spelled.replace(r"\.shape\[([01])\]", lambda m: ".T" * int(m[1]) + ".len()")
     spelled.replace(r"_([a-z]=\d+)(?=\^)", lambda m: f"_{{{m[1]}}}")
     gap = rf"[\s{BREAK}]*"
@@ -131,12 +131,11 @@ def _respell_idioms(spelled: Spelled) -> None:
         rf"_\{{{gap}(\d+){gap}<={gap}([a-z]){gap}<={gap}(\w+){gap}\}}",
         lambda m: f"_{{{m[2]}={m[1]}}}^{{{m[3]}}}",
     )
-    # x_1 + ... + x_n, only where no operator binds the first or last term.
+    # "n choose k", only where nothing else could belong to n or k.
+    operand = rf"([\w+{BREAK}-]+|\([^()]*\))"
     spelled.replace(
-        rf"(?:^|(?<=[({{])){gap}([A-Za-z])_(?:1|\{{1\}}){gap}(\+)"
-        rf"(?:{gap}\1_(?:2|\{{2\}}){gap}\2)?{gap}\.\.\.{gap}\2{gap}"
-        rf"\1_(?:([a-zA-Z])|\{{([a-zA-Z])\}}){gap}(?=$|\\?[)}}])",
-        lambda m: f"sum({m[1]}_j, j, 1, {m[3] or m[4]})",
+        rf"(?:^\s*|(?<=\()){operand} choose {operand}(?=\s*(?:$|\)))",
+        lambda m: f"binomial({m[1]}, {m[2]})",
     )
     spelled.replace(
         r"^([^,]+?) if ([^,]+?) else ([^,]+)$", lambda m: f"where({m[2]}, {m[1]}, {m[3]})"

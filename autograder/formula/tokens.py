@@ -20,12 +20,13 @@ class Token(Struct):
 
 
 BRACKETS = dict(zip("([{⟨⌊⌈⟦", ")]}⟩⌋⌉⟧", strict=True))
+ANGLES = re.compile(r"<[^<>=,]+,[^<>=,]+>(?!=|\s*\d)")  # an inner product
 _ENDS_OPERAND = ("NUMBER", "NAME", "CONSTANT", "CLOSE", "POSTFIX")
 _STARTS_OPERAND = ("NUMBER", "NAME", "CONSTANT", "OPEN", "FUNCTION", "CALL", "FRACTION", "ROOT")
 _SIGNS = re.compile(
     r"(?P<NUMBER>(?:\d+(?:\.(?![.A-Za-z])\d*)?|\.\d+)(?:[eE][-+]?\d+(?![\d.]))?)"
     r"|(?P<POWER>\*\*|\^)|(?P<RELATION>[<>=!]=|[<>=]|\.\.\.?|\\over|\\choose)"
-    r"|(?P<POSTFIX>[!'%°]|\.T(?![a-z]))|(?P<SIGN>[-+])|(?P<TIMES>[*/@·⊙]|\.\*)"
+    r"|(?P<POSTFIX>[!'%°]|\.T(?![a-z]))|(?P<SIGN>[-+])|(?P<TIMES>//|[*/@·⊙]|\.\*)"
     r"|(?P<UNDER>_)|(?P<COMMA>[,&])|(?P<SEMICOLON>;)|(?P<OPEN>[(\[{⟨⌊⌈⟦])|(?P<CLOSE>[)\]}⟩⌋⌉⟧])"
     r"|(?P<BAR>[|‖])|(?P<FRACTION>\\frac|\\binom)|(?P<ROOT>\\sqrt)|(?P<FUNCTION>[∑∏√∛])"
     r"|(?P<CONSTANT>⊤|True|False|['\"]fro['\"])|(?P<METHOD>\.[a-z]+(?=\())",
@@ -33,6 +34,7 @@ _SIGNS = re.compile(
 )
 _FUNCTION_SIGNS = {"∑": "sum", "∏": "prod", "√": "sqrt", "∛": "cbrt"}
 _MODULE = re.compile(r"(?:(?:np|numpy|math|sp|sympy|scipy|torch|linalg|special|la|LA)\.)+(\w+)")
+_KEYWORD = re.compile(r"(?:ddof|weights)(?=\s*=)")
 _WORD = re.compile("[A-Za-z]+")
 _BRACKET_NEXT = re.compile(rf"[\s{BREAK}]*[(\[{{]")
 _LOOP = re.compile(r"for\s+([a-z])\s+in\s+(?=range\()")
@@ -141,12 +143,18 @@ class _Scanner:
                 *(("NUMBER", str(int(text == "True"))) if text[0] in "TF" else ("NAME", "F")),
                 len(text),
             )
-        elif kind == "RELATION" and text == "<" and self.previous() not in _ENDS_OPERAND:
+        elif text == "..." and self.previous() in ("SIGN", "COMMA"):
+            self.emit("CONSTANT", text, len(text))
+        elif kind == "RELATION" and text == "<" and self.opens_angle():
             self.opening("⟨", 1)
         elif text == ">" and self.open and self.open[-1].value == "⟨":
             self.sign("CLOSE", "⟩")
         else:
             self.emit(kind, text, len(text))
+
+    def opens_angle(self) -> bool:
+        is_pair = not self.open and bool(ANGLES.match(self.text, self.at))
+        return is_pair or self.previous() not in _ENDS_OPERAND
 
     def number(self, text: str) -> None:
         # In \frac12 and \sqrt2 each digit is an argument.
@@ -204,6 +212,9 @@ class _Scanner:
             self.emit("NAME", found[1], 0)
             self.emit("RELATION", "in", len(found[0]) + len("range"))
             return
+        if self.previous() == "COMMA" and (found := _KEYWORD.match(text, at)):
+            self.emit("NAME", found[0], len(found[0]))
+            return
         if found := _MODULE.match(text, at):
             if not self.built_in(found[1], len(found[0])):
                 raise self.fault(f"{found[0]} is not known here. Write it another way.")
@@ -213,6 +224,8 @@ class _Scanner:
         known = built_in[0] if built_in else ""
         if known == "xi" and self.scope.shape("x") and "xi" not in names:
             known = ""
+        if known.isupper() and all(letter in names for letter in known):
+            known = ""  # ABS is a product where A, B and S are symbols.
         if declared and len(declared[0]) >= len(known):
             self.symbol(names[(declared.lastindex or 1) - 1], len(declared[0]))
             return

@@ -5,7 +5,7 @@ built-in function and ("apply", name, *arguments) a declared one. ("over", "sum"
 body) binds an index. ("compare", "<", a, b) is 1 where it holds, else 0.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 Node = tuple[Any, ...]
@@ -50,6 +50,17 @@ def free_names(node: Node) -> list[str]:
         else:
             stack += [(child, bound) for child in reversed(children(node))]
     return list(names)
+
+
+def substituted(node: Node, values: Mapping[str, Node]) -> Node:
+    """Return `node` with `values` in place of its free names."""
+    if node[0] == "sym":
+        return values.get(node[1], node)
+    if node[0] == "over":
+        inner = {name: value for name, value in values.items() if name != node[2]}
+        limits = (substituted(limit, values) for limit in node[3:5])
+        return (*node[:3], *limits, substituted(node[5], inner))
+    return tuple(substituted(part, values) if type(part) is tuple else part for part in node)
 
 
 def size_node(size: str | int) -> Node:

@@ -84,6 +84,19 @@ OPERATORS: dict[tuple[str, int], Callable[..., Node]] = {
     ("where", 3): lambda test, a, b: ("cases", a, test, b, ONE),
 }
 
+
+def _variance(x: Node, ddof: Node) -> Node:
+    squares = call("sum", call("square", minus(x, call("mean", x))))
+    return ("div", squares, minus(call("len", x), ddof))
+
+
+# numpy's keyword arguments, keyed by function and keyword.
+KEYWORDS: dict[tuple[str, str], Callable[[Node, Node], Node]] = {
+    ("var", "ddof"): _variance,
+    ("std", "ddof"): lambda x, ddof: call("sqrt", _variance(x, ddof)),
+    ("mean", "weights"): lambda x, r: ("div", call("inner", r, x), call("sum", r)),
+}
+
 REDUCTIONS = ("sum", "prod", "mean", "max", "min")
 ARITIES = {
     **dict.fromkeys((*ELEMENTWISE, *REDUCTIONS), (1,)),
@@ -126,8 +139,23 @@ _ALIASES = {
     "csc": "cosec",
     **{f"a{name}": f"arc{name} ar{name}" for name in TRIGONOMETRIC},
 }
-SPELLINGS = {name: name for name in ARITIES} | {
-    alias: name for name, aliases in _ALIASES.items() for alias in aliases.split()
+_ANY_CASE = (
+    "exp",
+    "log",
+    "sqrt",
+    "abs",
+    "sign",
+    "max",
+    "min",
+    "prod",
+    "mean",
+    "det",
+    *TRIGONOMETRIC,
+)
+SPELLINGS = {
+    **{name: name for name in ARITIES},
+    **{alias: name for name, aliases in _ALIASES.items() for alias in aliases.split()},
+    **{name.upper(): name for name in _ANY_CASE},
 }
 # Also the names of symbols: functions only when undeclared and before a bracket.
 NEEDS_BRACKET = frozenset(("gamma", "beta", "sigma", "B", "C", "I"))

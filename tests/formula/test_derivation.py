@@ -1,8 +1,10 @@
+import tomllib
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 
-from autograder.formula import judge_derivation, read_line
+from autograder.formula import Unreadable, judge_derivation, read_line
 from autograder.records.forms import Form, Stage
 
 COIN = {"theta": "probability", "S": "positive integer", "n": "positive integer"}
@@ -106,3 +108,35 @@ def test_an_objective_that_is_its_own_second_derivative_is_a_stage():
     lines = ["(1-p) e^-a + p e^a", "p e^a - (1-p) e^-a", "log((1-p)/p)/2"]
     stages = [Stage(f"stage {number}", line) for number, line in enumerate(lines)]
     assert judge_derivation(lines, stages, {"a": "real", "p": "probability"}, "a").credit == 1
+
+
+TYPED = tomllib.loads(Path(__file__).with_name("derivations.toml").read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize(
+    ("name", "attempt"), [(name, each) for name in TYPED for each in TYPED[name]["attempts"]]
+)
+def test_derivations_as_typed(name, attempt):
+    problem = TYPED[name]
+    stages = [Stage(**stage) for stage in problem["stages"]]
+    marked = judge_derivation(attempt["lines"], stages, problem["symbols"], problem["unknown"])
+    assert ("held" if marked.held else str(marked.credit)) == attempt["credit"]
+    assert marked.credit < 1 or marked.first_fault is None
+
+
+def test_an_earlier_line_may_define_a_name():
+    assert read_line("so theta = 1 - k/n", COIN, ["Let k = n - S"]) == ("theta = 1 - (n - S)/n",)
+
+
+@pytest.mark.parametrize("line", ["so twice S/n", "S/theta - n/(1 - thta) = 0", "the log of S/n"])
+def test_words_that_could_change_a_value_are_not_dropped(line):
+    with pytest.raises(Unreadable):
+        read_line(line, COIN)
+
+
+def test_abbreviations_cannot_grow_without_bound():
+    lines = [
+        "u = S + n",
+        *(f"{b} = {a}^{a} + {a}" for a, b in zip("uvwxyzab", "vwxyzabc", strict=True)),
+    ]
+    assert "too long" in judge_derivation(lines, STAGES, COIN, "theta").lines[7].reason

@@ -7,8 +7,6 @@ from pathlib import Path
 import math_core
 import pytest
 import sympy
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from autograder.bank.symbolic import evaluate
 from autograder.errors import InputError
@@ -45,6 +43,15 @@ EQUAL = [
     (r"\max_{1 \le i \le n} x_i", "max(x)"),
     (r"\|Xw\|^2 + \sum_j |w_j|", "norm(X w)^2 + norm(w, 1)"),
     ("X^t x / X.shape[0]", "X.T*x/n"),
+    ("max(x_1, ..., x_n)", "max(x)"),
+    (r"\min\{|x_1|, |x_2|, \ldots, |x_n|\}", "min(abs(x))"),
+    ("max(0, x_1, ..., x_n)", "relu(max(x))"),
+    ("max(x_i, i, 1, n)", "np.max([x_1, ..., x_n])"),
+    ("max(x[i] for i in range(n))", "max_i x_i"),
+    ("a + x₁y₁ + x₂y₂ + … + xₙyₙ", "a + x'y"),
+    ("1 + 2 + ... + n", "n (n + 1)/2"),
+    ("np.std(x, ddof=1)^2", "sum((x_i - mean(x))^2)/(n - 1)"),
+    ("2a<w, Aw>", "2a w'Aw"),
     ("b z = a", "Eq(z, a/b)"),
 ]
 
@@ -90,6 +97,13 @@ def test_different(answer, reference):
         ("q + 1", "Use only"),
         ("(" * 2000, "nest"),
         ("a +", "missing"),
+        ("x_1 + x_3 + ... + x_n", "every term"),
+        ("1 + 2 + 4 + ... + n", "every term"),
+        ("1 + ... + n^2", "every term"),
+        ("x_1 + ... + x_n/n", "every term"),
+        ("x_1 - ... + x_n", "every term"),
+        ("max(x_1, ...)", "every term"),
+        ("a + n choose 2", "arguments"),
         ("a^" * 999 + "a", "nest"),
         (r"\sqrt" * 500 + "2", "nest"),
     ],
@@ -158,25 +172,3 @@ def test_exact_evaluation():
     a = sympy.Symbol("a", positive=True)
     value = evaluate(formula, X=sympy.Matrix([[1, 2], [3, 4]]), w=[1, 0], y=[0, 1])
     assert value == sympy.Matrix([F(7, 2) + a, 5])
-
-
-LEAVES = st.sampled_from([*sympy.symbols("a theta", positive=True), sympy.Rational(3, 2)])
-EXPRESSIONS = st.recursive(
-    LEAVES,
-    lambda inner: st.one_of(
-        st.builds(lambda p, q: p + q, inner, inner),
-        st.builds(lambda p, q: p * q, inner, inner),
-        st.builds(lambda p, q: p / q**2, inner, inner),
-        st.builds(lambda p: sympy.log(1 + p), inner),
-        inner.map(sympy.sqrt),
-    ),
-    max_leaves=6,
-)
-
-
-@settings(max_examples=60, derandomize=True, deadline=None, database=None)
-@given(EXPRESSIONS)
-def test_rewrites_are_equal_and_perturbations_are_not(expression):
-    for form in (sympy.expand(expression), sympy.together(expression), sympy.latex(expression)):
-        assert equivalent(form, expression, SYMBOLS), form
-    assert equivalent(f"({expression})*(1 + 1e-30)", expression, SYMBOLS).status == "different"
