@@ -55,7 +55,10 @@ def plots(axes, curves):
         heights = theta ** (p - 1) * (1 - theta) ** (q - 1)
         ax.plot(theta, heights / (heights.sum() * theta[1]), color="black")
         ax.set(title=numeral, xlabel="θ", xlim=(0, 1), xticks=[0, 0.5, 1])
-        ax.set_ylim(bottom=0)
+    tallest = max(ax.get_ylim()[1] for ax in axes)
+    for ax in axes:
+        ax.set_ylim(0, tallest)
+    axes[0].set_ylabel("p(θ)")
 
 
 which = parts.choice(

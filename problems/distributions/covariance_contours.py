@@ -81,7 +81,7 @@ read_off = parts.choice(
     {k: f"$<<candidates[{k}]>>$" for k in range(6)},
 )
 variance = parts.number(
-    r"""For the $\Sigma$ printed above, find the <<extreme>> variance of $u^\top x$ over all unit
+    r"""For $\Sigma=<<shown[target]>>$, find the <<extreme>> variance of $u^\top x$ over all unit
     vectors $u$.""",
     points=2,
 )

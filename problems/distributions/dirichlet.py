@@ -1,6 +1,7 @@
 """The Dirichlet distribution."""
 
 import math
+from itertools import combinations
 
 import numpy as np
 
@@ -51,17 +52,25 @@ def cases(draw):
         yield script(shuffled, np.random.default_rng(draw.rng.integers(2**32))).repeat(2000)
 
 
+def expect_beta(samples, a, b, otherwise):
+    """For whole parameters, the Beta cdf is a binomial tail."""
+    n = a + b - 1
+
+    def cdf(t):
+        return sum(math.comb(n, j) * t**j * (1 - t) ** (n - j) for j in range(a, n + 1))
+
+    expect_distribution(samples, cdf, otherwise)
+
+
 def is_dirichlet(results, alpha, rng):
-    samples, n = np.array(results), int(alpha.sum()) - 1
+    samples, shapes = np.array(results), alpha.astype(int).tolist()
     expect((samples >= 0).all(), "An entry is negative.")
     expect_close(samples.sum(axis=1), 1, "The entries do not add up to 1.")
-    for column, a in zip(samples.T, alpha.astype(int), strict=True):
-
-        def cdf(t, a=a):
-            # For whole parameters, the Beta cdf is a binomial tail.
-            return sum(math.comb(n, j) * t**j * (1 - t) ** (n - j) for j in range(a, n + 1))
-
-        expect_distribution(column, cdf, "An entry does not have the right distribution.")
+    entries = list(zip(samples.T, shapes, strict=True))
+    for column, a in entries:
+        expect_beta(column, a, sum(shapes) - a, "An entry does not have the right distribution.")
+    for (x, a), (y, b) in combinations(entries, 2):
+        expect_beta(x / (x + y), a, b, "Two entries do not vary together as they should.")
 
 
 @parts.function(cases=cases, judge=is_dirichlet, points=2)

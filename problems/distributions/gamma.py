@@ -60,8 +60,10 @@ def cases(draw):
 def gamma_log_density(x, shape, scale):
     """Return the natural logarithm of the Gamma density at each entry of x, with shape (n,).
 
-    This function always takes a scale: the density is
-    x^(shape - 1) exp(-x / scale) / (Gamma(shape) scale^shape).
-    x has shape (n,) and is positive, as are shape and scale. shape may be as large as 1,000, where
-    Gamma(shape) is too big for a float.
+    This function always takes a scale. The density is
+
+        x^(shape - 1) exp(-x / scale) / (Gamma(shape) scale^shape)
+
+    x holds n positive numbers. shape and scale are positive floats, and shape may be as large as
+    1,000, where Gamma(shape) is too big for a float.
     """

@@ -39,8 +39,8 @@ score = parts.number(
     r"""Find the $z$ for which $P(X <<">" if above else "<">> <<point|decimal>>)=\Phi(z)$."""
 )
 combined = parts.vector(
-    r"""The noise $E$ is independent of $X$, and Gaussian with mean 0 and variance
-    $<<other_variance>>$. Give the mean and the variance of $<<[a, -1, b]|terms(["X", "E", ""])>>$,
+    r"""The noise $W$ is independent of $X$, and Gaussian with mean 0 and variance
+    $<<other_variance>>$. Give the mean and the variance of $<<[a, -1, b]|terms(["X", "W", ""])>>$,
     in that order.""",
     points=2,
 )

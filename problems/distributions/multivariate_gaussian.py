@@ -41,7 +41,12 @@ height = parts.number("Find $p(x)$.", digits=3)
 diagonal_case = parts.formula(
     r"""Now let $\Sigma$ be any $d\times d$ diagonal matrix, with $\Sigma_{ii}=<<diagonal>>$ and
     $s_i>0$. Write $\log p(x)$, constants included, as a sum over the coordinates $i=1,\dots,d$.""",
-    symbols={"x": "real sequence d", "mu": "real sequence d", "s": "positive sequence d"},
+    symbols={
+        "x": "real sequence d",
+        "mu": "real sequence d",
+        "s": "positive sequence d",
+        "d": "positive integer",
+    },
     points=2,
 )
 

@@ -43,15 +43,13 @@ def givens(draw):
     }
 
 
-after_one = parts.vector(
-    r"Find the posterior $P(H_k\mid X_1=<<first>>)$ for $k=1,2,3$.", points=2, digits=3
-)
-forecast = parts.number(r"Find $P(X_2=<<second>>\mid X_1=<<first>>)$.", digits=3)
+# Exact, because rounded answers reach the last part by several routes that disagree.
+after_one = parts.vector(r"Find the posterior $P(H_k\mid X_1=<<first>>)$ for $k=1,2,3$.", points=2)
+forecast = parts.number(r"Find $P(X_2=<<second>>\mid X_1=<<first>>)$.")
 after_two = parts.vector(
     r"""The second trial does give $X_2=<<second>>$. Find
     $P(H_k\mid X_1=<<first>>,X_2=<<second>>)$ for $k=1,2,3$.""",
     points=2,
-    digits=3,
 )
 
 

@@ -58,7 +58,7 @@ def with_zeros(draw):
 @parts.function(
     cases=[parts.group("positive", positive, points=2), parts.group("zeros", with_zeros, points=1)],
     atol=1e-9,
-    only=["numpy", "math"],
+    only=["numpy"],
 )
 def row_entropies(P, base):
     """Return the entropy of each row of P, with shape (n,), using logarithms to this base (> 1).

@@ -51,7 +51,7 @@ def extreme(draw):
 
 @parts.function(
     cases=[parts.group("ordinary", ordinary, points=1), parts.group("extreme", extreme, points=2)],
-    only=["numpy", "math"],
+    only=["numpy"],
     forbid=["np.logaddexp"],
 )
 def row_log_sum_exp(scores):

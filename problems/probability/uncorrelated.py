@@ -21,7 +21,7 @@ CLAIMS = {
 
 statement = r"""
 A feature $X$ takes the values $<<values>>$ with probabilities $<<masses|decimal>>$, in that order.
-For a constant $c$, a second feature is $Y=(X-c)^2$.
+For a constant $c$, the target is $Y=(X-c)^2$.
 """
 
 
@@ -41,7 +41,7 @@ cov = parts.formula(
 centre = parts.number("For which $c$ are $X$ and $Y$ uncorrelated?", digits=3)
 argument = parts.manual(
     """Show from the definition of independence that, for this $c$, $X$ and $Y$ are still dependent.
-    What does that say about discarding a feature because it is uncorrelated with the target?""",
+    What does that say about discarding a feature because it is uncorrelated with a target?""",
     points=2,
 )
 claims = parts.choice(

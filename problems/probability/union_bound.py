@@ -16,10 +16,10 @@ EVENTS = {
 GUARANTEES = {
     "some": "the union bound's upper limit on the probability that at least one check fails",
     "none": "the union bound's lower limit on the probability that no check fails",
-    "level": r"""the largest $p$ for which the union bound guarantees that some check fails with
-    probability at most $\delta$""",
-    "confidence": r"""the largest $p$ for which the union bound guarantees that no check fails with
-    probability at least $\delta$""",
+    "level": r"""the largest $p$ for which the union bound guarantees
+    $P(\text{at least one check fails})\le\delta$""",
+    "confidence": r"""the largest $p$ for which the union bound guarantees
+    $P(\text{all checks pass})\ge\delta$""",
 }
 
 statement = r"""

@@ -60,7 +60,7 @@ def tilt_reversed(candidates, shown, other):
     return candidates.index(flip @ shown[other] @ flip) if shown[other][0, 1] else None
 
 
-@mistake(read_off, says="The contours reach far where the variance is large, unlike the precision.")
+@mistake(read_off, says="Do the contours reach further along a large variance, or a small one?")
 def precision_read(candidates, shown, other):
     return candidates.index(shown[other].adjugate())
 

@@ -8,8 +8,7 @@ from solutions.distributions._gamma import gamma_integral
 
 explanation = r"""
 Take the logarithm, and collect the terms that have $x$:
-$$\log\frac{p(x)}{h(x)}=\underbrace{<<natural>>}_{\eta}\cdot x
--\underbrace{\left(<<in_theta>>\right)}_A.$$
+$$\log p(x)=\log h(x)+\eta x-A,\qquad\eta=<<natural>>,\qquad A=<<in_theta>>.$$
 Solving for the parameter gives $\theta=<<inverse>>$, and substituting it gives
 $$A(\eta)=<<partition>>.$$
 The derivative of $A$ is the mean of $T(X)=X$. Here $A'(\eta)=<<slope>>$, which at

@@ -21,7 +21,7 @@ In code, $\log P(N=k)=k\log\lambda-\lambda-\log k!$, and $\log k!$ is `lgamma(k 
 RESULTS = {
     "falling": ("lambda^2", "In the expectation's sum, $k(k-1)$ cancels two factors of $k!$."),
     "square": ("lambda^2 + lambda", "Write $k^2=k(k-1)+k$, and cancel each term against $k!$."),
-    "power": ("exp(lambda*(z - 1))", r"In the expectation's sum, join $z^k$ with $\lambda^k$."),
+    "power": ("exp(2*lambda)", r"In the expectation's sum, join $3^k$ with $\lambda^k$."),
     "reciprocal": (
         "(1 - exp(-lambda))/lambda",
         "Dividing by $k+1$ turns $k!$ into $(k+1)!$, so the series lacks its first term.",
@@ -112,8 +112,8 @@ def by_the_waiting_time(per_hour, period, least):
 @cache
 def summed(moment):
     k = sympy.Symbol("k", integer=True, nonnegative=True)
-    rate, z = sympy.symbols("lambda z", positive=True)
-    weight = {"falling": k * (k - 1), "square": k**2, "power": z**k, "reciprocal": 1 / (k + 1)}
+    rate = sympy.Symbol("lambda", positive=True)
+    weight = {"falling": k * (k - 1), "square": k**2, "power": 3**k, "reciprocal": 1 / (k + 1)}
     series = sympy.summation(weight[moment] * rate**k / sympy.factorial(k), (k, 0, sympy.oo))
     return series * sympy.exp(-rate)
 

@@ -12,7 +12,7 @@ $$\operatorname{Cov}(X,Y)=\left(\mathbb E[X^3]-\mathbb E[X]\,\mathbb E[X^2]\righ
 -2c\operatorname{Var}(X)=<<cov>>,$$
 which is 0 at $c=<<centre>>$.
 
-The features are still dependent. A square takes each value at most twice, so among the three values
+They are still dependent. A square takes each value at most twice, so among the three values
 of $X$ there are two, $x$ and $x'$, with different values $y$ and $y'$ of $Y$. Then
 $P(X=x,Y=y')=0$, while $P(X=x)P(Y=y')>0$. Correlation detects only a linear trend: here $X$
 determines $Y$ completely, so a feature can be uncorrelated with a target and yet predict it.

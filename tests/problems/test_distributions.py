@@ -4,6 +4,9 @@ import sympy
 from pytest import approx
 from scipy import special, stats
 
+from autograder.marking.properties import Unmet
+from problems.distributions.dirichlet import is_dirichlet
+
 
 @pytest.fixture
 def number(answer):
@@ -86,6 +89,15 @@ def test_proportions_agree_with_scipy(number):
     assert number("dirichlet", "height", alpha=alpha, point=point) == approx(peer.pdf(point))
     ratio = stats.dirichlet.var(3 * np.array(alpha))[0] / peer.var()[0]
     assert number("dirichlet", "concentration", alpha=alpha, factor=3) == approx(ratio)
+
+
+def test_dirichlet_judge_sees_more_than_the_marginals():
+    rng, alpha = np.random.default_rng(0), np.array([9.0, 14.0, 5.0, 20.0])
+    is_dirichlet(rng.dirichlet(alpha, size=2000), alpha, rng)
+    u = rng.random(2000)
+    in_lockstep = stats.beta.ppf(np.column_stack([u, u, 1 - u, 1 - u]), alpha, alpha.sum() - alpha)
+    with pytest.raises(Unmet, match="vary together"):
+        is_dirichlet(in_lockstep / in_lockstep.sum(axis=1, keepdims=True), alpha, rng)
 
 
 def test_gaussians_agree_with_scipy(number):
