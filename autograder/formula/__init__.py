@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from autograder.formula.derivation import judge_derivation as judge_derivation
+    from autograder.formula.derivation import read_lines as read_lines
     from autograder.formula.domains import check_symbols as check_symbols
     from autograder.formula.forms import form_fault as form_fault
-    from autograder.formula.lines import read_line as read_line
     from autograder.formula.marker import Derivation as Derivation
     from autograder.formula.marker import Line as Line
     from autograder.formula.reading import Formula as Formula
@@ -24,10 +24,12 @@ if TYPE_CHECKING:
     from autograder.formula.verdicts import equivalent as equivalent
 
 _EXPORTS = {
-    "derivation": ("judge_derivation",),
+    "derivation": (
+        "judge_derivation",
+        "read_lines",
+    ),
     "domains": ("check_symbols",),
     "forms": ("form_fault",),
-    "lines": ("read_line",),
     "marker": ("Derivation", "Line"),
     "reading": ("Formula", "read"),
     "spec": ("Unreadable",),

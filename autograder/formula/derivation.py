@@ -28,16 +28,8 @@ def judge_derivation(
     if len(lines) > MAX_LINES:
         reason = f"A derivation may have {MAX_LINES} lines. Shorten it."
         return Derivation(Fraction(0), True, (), None, reason, "", None)
-    shown: list[Line] = []
-    clauses: list[tuple[int, Clause]] = []
     reader = LineReader(symbols, unknown)
-    for number, text in enumerate(lines):
-        try:
-            found = reader.read(text) if text.strip() else []
-            clauses += [(number, clause) for clause in found]
-            shown.append(Line(ways_of(found) if found else (), "repeated"))
-        except Unreadable as fault:
-            shown.append(Line((), "unreadable", str(fault)))
+    shown, clauses = _read(lines, reader)
     sides = [side for _, clause in clauses for side in clause.sides]
     if len(sides) > 3 * MAX_LINES:
         return Derivation(Fraction(0), True, tuple(shown), None, "It has too many steps.", "", None)
@@ -52,3 +44,22 @@ def judge_derivation(
         reason = f"Line {number + 1} can be read as {' or as '.join(shown[number].readings)}."
         return Derivation(best.credit, True, best.lines, number, reason, "", best.result)
     return best
+
+
+def read_lines(lines: Sequence[str], symbols: Mapping[str, str], unknown: str = "") -> list[Line]:
+    """Read a derivation as `judge_derivation` does, but with no key: only "unreadable" is known."""
+    return _read(lines[:MAX_LINES], LineReader(symbols, unknown))[0]
+
+
+def _read(lines: Sequence[str], reader: LineReader) -> tuple[list[Line], list[tuple[int, Clause]]]:
+    shown, clauses = [], []
+    for number, text in enumerate(lines):
+        try:
+            found = reader.read(text) if text.strip() else []
+        except Unreadable as fault:
+            shown.append(Line((), "unreadable", str(fault)))
+            continue
+        clauses += [(number, clause) for clause in found]
+        latex = r"\quad\text{or}\quad ".join(ways_of(found, latex=True))
+        shown.append(Line(ways_of(found) if found else (), "repeated", latex=latex))
+    return shown, clauses

@@ -53,7 +53,13 @@ def _is_unexpanded(node: Node) -> bool:
         return _is_bracket(node[1]) and node[2][0] == "num"
     if node[0] == "call" and node[1] in ("norm", "inner", "square"):
         return any(map(_is_bracket, node[2:]))
-    return node[0] in _PRODUCTS and any(map(_is_bracket, node[1:]))
+    if node[0] not in _PRODUCTS:
+        return False
+    return any(map(_is_bracket, node[1:])) or all(map(_has_literal, node[1:]))
+
+
+def _has_literal(node: Node) -> bool:
+    return any(part[0] in ("matrix", "vector") for part in walk(node))
 
 
 def _is_compound_log(node: Node) -> bool:

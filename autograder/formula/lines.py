@@ -1,8 +1,7 @@
 """Reads the lines of a derivation into clauses, and keeps the student's own abbreviations."""
 
 import re
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping
 from itertools import islice
 
 from msgspec import Struct
@@ -19,7 +18,7 @@ from autograder.formula.reading import (
     located,
     sides_of,
 )
-from autograder.formula.spec import MAX_CHARACTERS, MAX_DEPTH, MAX_LINES, MAX_READINGS, Unreadable
+from autograder.formula.spec import MAX_CHARACTERS, MAX_DEPTH, MAX_READINGS, Unreadable
 from autograder.formula.spelling import BREAK, GREEK, respell
 from autograder.formula.tree import Node, depth, free_names, substituted, walk
 
@@ -136,27 +135,14 @@ def _name(side: Side) -> str:
     return re.sub(rf"[\s{BREAK}{{}}&]", "", respell(side.text).text)
 
 
-def ways_of(clauses: list[Clause]) -> tuple[str, ...]:
-    """Return each way in which a line's clauses are read, as text."""
-    ways = [""]
+def ways_of(clauses: list[Clause], latex: bool = False) -> tuple[str, ...]:
+    """Return each way in which a line's clauses are read, as text or as LaTeX."""
+    ways, implies = [""], r" \Rightarrow " if latex else " => "
     for clause in clauses:
         for place, (link, side) in enumerate(zip(clause.links, clause.sides, strict=True)):
             sign = {"equals": " = ", "proportional": " ∝ "}.get(link, "")
-            sign = " => " if place == 0 and ways[0] else sign
+            sign = implies if place == 0 and ways[0] else sign
             sign += f"{clause.defines} = " if place == 0 and clause.defines else ""
-            ways = [way + sign + formula.text for way in ways for formula in side][:MAX_READINGS]
+            shown = [formula.latex if latex else formula.text for formula in side]
+            ways = [way + sign + each for way in ways for each in shown][:MAX_READINGS]
     return tuple(way.strip() for way in ways)
-
-
-def read_line(
-    text: str, symbols: Mapping[str, str], earlier: Sequence[str] = (), unknown: str = ""
-) -> tuple[str, ...]:
-    """Return each way in which a line of a derivation is read, as text, or raise Unreadable.
-
-    `earlier` are the lines before it, which may define abbreviations.
-    """
-    reader = LineReader(symbols, unknown)
-    for line in earlier[:MAX_LINES]:
-        with suppress(Unreadable):
-            reader.read(line)
-    return ways_of(reader.read(text))

@@ -6,6 +6,7 @@ faulty line forfeits one stage.
 """
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from fractions import Fraction
 from typing import Literal
 
@@ -25,9 +26,10 @@ Status = Literal["follows", "repeated", "carried", "wrong", "unreadable"]
 
 
 class Line(Struct):
-    readings: tuple[str, ...]  # as `read_line` gives them
+    readings: tuple[str, ...]  # as text; none for a line that is unreadable, or only words
     status: Status
     reason: str = ""
+    latex: str = ""
 
 
 class Derivation(Struct, frozen=True):
@@ -283,7 +285,7 @@ class Marker:
         shown: list[Line],
         used: set[str],
     ) -> Derivation:
-        lines = [Line(line.readings, line.status, line.reason) for line in shown]
+        lines = [copy(line) for line in shown]
         seen: set[str] = set()
         tip = ""
         for number, clause in clauses:

@@ -3,7 +3,7 @@
 import math
 import numbers
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Context
 from fractions import Fraction
@@ -78,9 +78,14 @@ def number_latex(number: Fraction) -> str:
     return re.sub(r"e(.+)", r"\\times 10^{\1}", text).replace("...", r"\ldots")
 
 
-def ways_text(ways: tuple[str, ...]) -> str:
-    """The readings of one line of a derivation."""
-    return "   or   ".join(ways) or "?"
+def lines_as_read(lines: Sequence["formula.Line"]) -> dict[str, tuple[str, ...]]:
+    """A derivation's lines, as the details of its Mark."""
+    gaps = ["unreadable" if line.status == "unreadable" else "words" for line in lines]
+    pairs = list(zip(lines, gaps, strict=True))
+    return {
+        "readings": tuple(line.latex or rf"\text{{({gap})}}" for line, gap in pairs),
+        "plain": tuple("   or   ".join(line.readings) or f"({gap})" for line, gap in pairs),
+    }
 
 
 def value_latex(value: Any, ask: Ask) -> str:

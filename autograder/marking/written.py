@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from autograder import formula
 from autograder.marking.agreement import Agreement, agree, entries
-from autograder.marking.answers import Reading, ways_text
+from autograder.marking.answers import Reading, lines_as_read
 from autograder.marking.verdict import fingerprint, grader_fault, known_mistake, make_mark
 from autograder.records.key import Mistake, PartKey, QuestionKey
 from autograder.records.paper import Ask, Question
@@ -146,7 +146,7 @@ class WrittenMarker:
     def _mark_derivation(self, ask: Ask, lines: list[str], details: dict[str, Any]) -> Mark:
         problem, key = self.question.problem, self.key.parts[ask.part]
         found = formula.judge_derivation(lines, list(key.stages), ask.symbols, ask.unknown)
-        details = details | {"plain": tuple(ways_text(line.readings) for line in found.lines)}
+        details = details | lines_as_read(found.lines)
         if found.held:
             return make_mark(problem, ask, "held", says=found.reason, staff=found.reason, **details)
         if found.credit == 1:

@@ -53,9 +53,9 @@ class Mark(Record, frozen=True):
     max: Decimal
     typed: str = ""
     readings: tuple[str, ...] = ()
-    """The answer as it was read, in LaTeX: one entry for each reading."""
+    """The answer as it was read, in LaTeX: each reading, or each line of a derivation."""
     plain: tuple[str, ...] = ()
-    """The same, as it could be typed; or each line of a derivation."""
+    """The same, as it could be typed."""
     says: str = ""
     """Plain text for the student, which does not give the key away."""
     hint: str = ""

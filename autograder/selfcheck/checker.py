@@ -1,5 +1,6 @@
 """Checks a student's module against their handout. No solution code runs."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
@@ -7,7 +8,7 @@ from msgspec.structs import replace
 
 from autograder import formula
 from autograder.errors import InputError
-from autograder.marking.answers import Reading, ways_text
+from autograder.marking.answers import Reading, lines_as_read
 from autograder.marking.functions import FunctionMarker
 from autograder.marking.submission import Work, mark_function, mark_written, notices, read_written
 from autograder.marking.verdict import BY_A_PERSON, make_mark
@@ -120,10 +121,11 @@ def read_back(problem: str, ask: Ask, work: Work) -> Mark:
         return replace(read, outcome="crashed") if read.outcome == "held" else read
     reading, details = read
     if ask.kind == "derivation":
-        reading, complaint = _read_lines(ask, reading.values[0])
+        lines = formula.read_lines(reading.values[0], ask.symbols, ask.unknown)
+        complaint, details = "\n".join(_line_complaints(lines)), details | lines_as_read(lines)
     else:
         complaint = _complaint(ask, reading)
-    details |= {"readings": reading.latex, "plain": reading.plain}
+        details |= {"readings": reading.latex, "plain": reading.plain}
     return make_mark(problem, ask, "unreadable" if complaint else "held", says=complaint, **details)
 
 
@@ -138,15 +140,9 @@ def _complaint(ask: Ask, reading: Reading) -> str:
     return ""
 
 
-def _read_lines(ask: Ask, lines: list[str]) -> tuple[Reading, str]:
-    shown, complaints = [], []
+def _line_complaints(lines: list["formula.Line"]) -> Iterator[str]:
     for number, line in enumerate(lines, start=1):
-        try:
-            ways = formula.read_line(line, ask.symbols)
-        except formula.Unreadable as error:
-            ways = ()
-            complaints.append(f"Line {number} cannot be read:\n{error}")
-        if len(ways) > 1:
-            complaints.append(f"Line {number} can be read in more than one way. Add brackets.")
-        shown.append(ways_text(ways))
-    return Reading((lines,), (), tuple(shown)), "\n".join(complaints)
+        if line.status == "unreadable":
+            yield f"Line {number} cannot be read:\n{line.reason}"
+        elif len(line.readings) > 1:
+            yield f"Line {number} can be read in more than one way. Add brackets."

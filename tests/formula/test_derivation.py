@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from autograder.formula import Unreadable, judge_derivation, read_line
+from autograder.formula import judge_derivation, read_lines
 from autograder.records.forms import Form, Stage
 
 COIN = {"theta": "probability", "S": "positive integer", "n": "positive integer"}
@@ -93,7 +93,9 @@ def test_a_chain_of_equal_expressions():
 
 
 def test_lines_are_read_back():
-    assert read_line("dl/dθ = S/θ = 0 => θ = S/n", COIN) == ("S/theta = 0 => theta = S/n",)
+    assert read_lines(["dl/dθ = S/θ = 0 => θ = S/n"], COIN)[0].readings == (
+        "S/theta = 0 => theta = S/n",
+    )
 
 
 def test_a_linear_slope_and_a_test_of_curvature():
@@ -125,13 +127,14 @@ def test_derivations_as_typed(name, attempt):
 
 
 def test_an_earlier_line_may_define_a_name():
-    assert read_line("so theta = 1 - k/n", COIN, ["Let k = n - S"]) == ("theta = 1 - (n - S)/n",)
+    assert read_lines(["Let k = n - S", "so theta = 1 - k/n"], COIN)[1].readings == (
+        "theta = 1 - (n - S)/n",
+    )
 
 
 @pytest.mark.parametrize("line", ["so twice S/n", "S/theta - n/(1 - thta) = 0", "the log of S/n"])
 def test_words_that_could_change_a_value_are_not_dropped(line):
-    with pytest.raises(Unreadable):
-        read_line(line, COIN)
+    assert read_lines([line], COIN)[0].status == "unreadable"
 
 
 def test_abbreviations_cannot_grow_without_bound():

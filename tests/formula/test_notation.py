@@ -172,3 +172,9 @@ def test_exact_evaluation():
     a = sympy.Symbol("a", positive=True)
     value = evaluate(formula, X=sympy.Matrix([[1, 2], [3, 4]]), w=[1, 0], y=[0, 1])
     assert value == sympy.Matrix([F(7, 2) + a, 5])
+
+
+def test_a_product_of_literals_is_not_expanded():
+    symbols, form = {"a": "real", "b": "real"}, Form(expanded=True)
+    assert not equivalent("[[a, b]] [[1, 0], [0, 2]] [[a], [b]]", "a^2 + 2b^2", symbols, form=form)
+    assert equivalent("2 [a, b]", "[2a, 2b]", symbols, form=form)
