@@ -4,7 +4,7 @@ from pathlib import Path
 from random import Random
 
 from measure import write
-from students import Exercise, Submission, code_cells, ids
+from students import Class, Exercise, Submission, code_cells, ids
 
 EXERCISES = {
     "sigmoid": Exercise(
@@ -107,7 +107,7 @@ def write_course(folder: Path) -> Path:
     return write(folder, files | {"hw.toml": _ASSIGNMENT})
 
 
-def submissions(count: int) -> dict[str, Submission]:
+def submissions(count: int) -> Class:
     """One in four has a wrong function."""
     made, random = {}, Random(0)
     for number, student in enumerate(ids(count)):

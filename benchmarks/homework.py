@@ -6,7 +6,7 @@ from random import Random
 from typing import Any
 
 from measure import write
-from students import Exercise, Submission, code_cells, roster
+from students import Class, Exercise, Submission, code_cells, roster
 
 from autograder.bank.givens import decode_given
 from autograder.course.issued import Variant, read_issued
@@ -76,15 +76,15 @@ def _written(variant: Variant, random: Random) -> tuple[dict[str, Any], float]:
     (g0, g1), (w0, w1) = true["grad"], true["step"]
     slip("grad", [g0 + error, g1], step=[w0 - eta * error, w1])
     slip("general", answers["general"].replace(" + ", " - "))
-    for known in keys["chance"].mistakes[:1]:
-        slip("chance", decode(known.values[0]), float(known.credit))
+    if len(known := keys["chance"].mistakes) == 1:  # Two may round to the same answer.
+        slip("chance", decode(known[0].values[0]), float(known[0].credit))
     habits = random.sample(_HABITS, random.randint(1, 4))
     answers["general"] = _respelled(answers["general"], habits)
     answers["mle"] = [_respelled(line, habits) for line in answers["mle"]]
     return {asks[part].name: answer for part, answer in answers.items()}, lost
 
 
-def submissions(folder: Path) -> dict[str, Submission]:
+def submissions(folder: Path) -> Class:
     """Each student's starter, filled in. Run `generate` first."""
     issued, made, random = read_issued(folder / "hw.issued.jsonl"), {}, Random(0)
     for student, code in issued.header.students.items():

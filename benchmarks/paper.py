@@ -1,17 +1,14 @@
-"""Times `generate --pdf` beside Typst alone on the same two-page papers: paper.py [VARIANTS]
+"""Times `generate --pdf` beside Typst alone on the same two-page papers.
 
 The peer is one warm compiler in one process, given the finished source of the students' papers.
 `generate` starts from the assignment file, and also writes handouts, keys and the file to print.
 """
 
-import os
-import subprocess
-import sys
-import tempfile
 from pathlib import Path
 from time import perf_counter, process_time
 
 import msgspec
+from measure import AUTOGRADER, Cost, run, write
 
 from autograder.course.issued import read_issued
 from autograder.render.pdf.documents import Stationery, paper_source
@@ -29,16 +26,12 @@ problems = [
 """
 
 
-def time_generate(folder: Path, count: int) -> tuple[float, float]:
-    command = [sys.executable, "-m", "autograder", "generate", "quiz.toml", "--pdf", "--out", "out"]
-    start = perf_counter()
-    subprocess.run(
-        [*command, "--variants", str(count)], cwd=folder, check=True, capture_output=True
-    )
-    return perf_counter() - start, os.times().children_user + os.times().children_system
+def time_generate(folder: Path, count: int) -> Cost:
+    command = [AUTOGRADER, "generate", "quiz.toml", "--pdf", "--variants", count, "--out", "out"]
+    return run(command, write(folder, {"quiz.toml": QUIZ}))
 
 
-def time_typst(folder: Path) -> tuple[float, float]:
+def time_typst(folder: Path) -> Cost:
     issued = read_issued(folder / "quiz.issued.jsonl")
     kept = msgspec.json.decode((folder / "quiz.layout.json").read_bytes())
     layout = msgspec.convert(kept["layout"], Layout)
@@ -51,19 +44,4 @@ def time_typst(folder: Path) -> tuple[float, float]:
     start, cpu = perf_counter(), process_time()
     for source in sources:
         compile_pdf(source)
-    return perf_counter() - start, process_time() - cpu
-
-
-def main() -> None:
-    count = int(sys.argv[1]) if len(sys.argv) > 1 else 300
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        (folder / "quiz.toml").write_text(QUIZ)
-        ours, peer = time_generate(folder, count), time_typst(folder)
-    print(f"{count} two-page variants")
-    for clock, mine, its in zip(("wall", "CPU"), ours, peer, strict=True):
-        print(f"{clock:>4}: generate {mine:.2f} s, Typst alone {its:.2f} s, ratio {mine / its:.1f}")
-
-
-if __name__ == "__main__":
-    main()
+    return Cost(perf_counter() - start, process_time() - cpu)

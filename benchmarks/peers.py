@@ -11,11 +11,10 @@ from xml.etree import ElementTree
 import numpy as np
 from functions import EXERCISES, INPUTS, REFERENCE
 from measure import PYTHON, Cost, run, run_on_all_cores, write
-from students import Submission, modules, notebook, require_totals, totals_in
+from students import Class, modules, notebook, require_totals, totals_in
 
 from autograder.course.parallel import core_count
 
-Class = dict[str, Submission]
 PYTEST = [PYTHON, "-m", "pytest", "-q", "-p", "no:cacheprovider", "test_hw.py"]
 _COMPARE = """
 import pickle

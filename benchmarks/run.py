@@ -17,11 +17,12 @@ import functions
 import homework
 import peers
 from measure import AUTOGRADER, PYTHON, Cost, middle, race, run, write
-from students import Submission, modules, notebook, require_totals, totals_in
+from students import Class, Submission, modules, notebook, require_totals, totals_in
 
 from autograder.course.parallel import core_count
 
 CLASS = 1000
+PAPERS = 300
 SAMPLES = {"gradescope_utils": 100, "pytest": 40, "otter": 12, "nbgrader": 16}
 GRADE = [AUTOGRADER, "grade", "hw.toml", "--out", "graded"]
 OURS = "our ten functions"
@@ -34,7 +35,10 @@ def _time(seconds: float) -> str:
 
 def row(work: str, ours: Cost, peer: str, theirs: Cost, goal: float | None = None) -> list[str]:
     ratios = ours.cpu / theirs.cpu, ours.wall / theirs.wall
-    met = "met" if max(ratios) <= (goal or 0) and ours.memory < 10**9 else "**missed**"
+    clocks = zip(["CPU", "wall"], ratios, strict=True)
+    missed = [clock for clock, ratio in clocks if goal and ratio > goal]
+    missed += ["memory"] * (ours.memory >= 10**9)
+    verdict = f"**missed** ({', '.join(missed)})" if missed else "met"
     memory = f", {ours.memory / 1e6:.0f} MB" * bool(ours.memory)
     return [
         work,
@@ -42,17 +46,17 @@ def row(work: str, ours: Cost, peer: str, theirs: Cost, goal: float | None = Non
         peer,
         f"{_time(theirs.cpu)} / {_time(theirs.wall)}",
         "{:.3g} / {:.3g}".format(*ratios),
-        f"{goal:g}: {met}" if goal else "",
+        f"{goal:g}: {verdict}" if goal else "",
     ]
 
 
-def graded(course: Path, expected: dict[str, Submission], source: str = "in", **how: bool) -> Cost:
-    cost = run([*GRADE, source], course, **how)
+def graded(course: Path, expected: Class, source: str = "in", watch_memory: bool = False) -> Cost:
+    cost = run([*GRADE, source], course, watch_memory)
     require_totals(totals_in(course / "graded/grades.csv"), expected)
     return cost
 
 
-def ten_functions(folder: Path, submissions: dict[str, Submission]) -> Cost:
+def ten_functions(folder: Path, submissions: Class) -> Cost:
     write(functions.write_course(folder) / "in", modules(submissions))
     return graded(folder, submissions)
 
@@ -165,7 +169,7 @@ def scaling(root: Path) -> Rows:
         commands = {
             "`export`": [AUTOGRADER, "export", "hw.toml", "--to", "gradescope", "--out", "gs.zip"],
             "`gradebook`": [AUTOGRADER, "gradebook", "--out", "book"],
-            "The overview and similarity": GRADE,  # With nothing to mark, it rebuilds just these.
+            "The overview and similarity": GRADE,  # With nothing to mark, it makes these anew.
             "`verify`": [AUTOGRADER, "verify", *homework.PROBLEMS[:2], "--seeds", count // 20],
         }
         rest = {name: run(each, course, watch_memory=True) for name, each in commands.items()}
@@ -187,12 +191,10 @@ def formula(root: Path) -> Rows:
 
 
 def paper(root: Path) -> Rows:
-    from paper import QUIZ, time_typst
+    from paper import time_generate, time_typst
 
-    count, folder = 100, write(root / "paper", {"quiz.toml": QUIZ})
-    command = [AUTOGRADER, "generate", "quiz.toml", "--pdf", "--variants", count, "--out", "out"]
-    ours = run(command, folder) / count
-    yield row("`generate --pdf`", ours, "Typst alone", Cost(*time_typst(folder)) / count)
+    ours = time_generate(root / "paper", PAPERS) / PAPERS
+    yield row("`generate --pdf`", ours, "Typst alone", time_typst(root / "paper") / PAPERS)
 
 
 ROWS = {

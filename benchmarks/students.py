@@ -30,6 +30,9 @@ class Submission:
         return "\n\n".join(self.cells)
 
 
+Class = dict[str, Submission]
+
+
 def _arithmetic(random: Random, depth: int) -> str:
     if not depth:
         return random.choice(["a", "b", "a.T", "b[0]", "len(a)", str(random.randrange(100))])
@@ -66,11 +69,11 @@ def roster(count: int) -> str:
     return "\n".join(["student", *ids(count)])
 
 
-def modules(submissions: dict[str, Submission]) -> dict[str, str]:
+def modules(submissions: Class) -> dict[str, str]:
     return {f"{student}.py": each.module for student, each in submissions.items()}
 
 
-def require_totals(found: dict[str, float], submissions: dict[str, Submission]) -> None:
+def require_totals(found: dict[str, float], submissions: Class) -> None:
     wanted = {student: each.total for student, each in submissions.items()}
     assert found == wanted, f"wrong marks: {sorted(found.items() ^ wanted.items())[:10]}"
 
