@@ -14,7 +14,7 @@ AdaGrad gives each coordinate $j$ its own step size. It starts with $G_j=0$. On 
 $g$, it first adds $g_j^2$ to $G_j$, and then updates
 $$w_j\leftarrow w_j-\frac{\eta}{\sqrt{G_j}+\varepsilon}\,g_j.$$
 In the written parts, $\varepsilon=0$. With $\eta=<<eta|decimal>>$ and the start $w=<<w>>$, the
-first two gradients are $<<first>>$ and then $<<second>>$.
+first two gradients are $<<first|decimal>>$ and then $<<second|decimal>>$.
 """
 
 LEGS = [(3, 4), (4, 3), (6, 8), (8, 6), (5, 12), (12, 5), (0.3, 0.4), (0.8, 0.6), (15, 20)]
@@ -28,7 +28,7 @@ def givens(draw):
         "second": legs[:, 1],
         "w": draw.vector(2, between=(-3, 3)),
         "eta": draw.choice([0.1, 0.2, 0.5, 2]),
-        "history": draw.choice(["constant", "spike", "sparse"]),
+        "history": draw.choice(["constant", "spike", "alternating"]),
         "spike": draw.integer(2, 5),
     }
 
@@ -40,8 +40,8 @@ decrease = parts.formula(
     <% if history == "constant" %>$c$ at every update. By how much does update number $t$
     <% elif history == "spike" %>$<<spike>>c$ at the first update, and $c$ at every later one. By
     how much does update number $t$, for $t\ge2$,
-    <% else %>$c$ at updates number $1,<<1+spike>>,<<1+2*spike>>,\dots$ and 0 at the others. If
-    update number $t$ is one with the gradient $c$, by how much does it
+    <% else %>$<<spike>>c$ at the odd-numbered updates, and $c$ at the even-numbered ones. By
+    how much does update number $2t$, for $t\ge1$,
     <% endif %> decrease that coordinate?""",
     symbols={"eta": "positive", "c": "positive", "t": "positive integer"},
     points=2,

@@ -21,7 +21,7 @@ SHAPES = [
     sympy.exp(W) - A * W,
     W**2 - A * sympy.log(W),
     W**4 - A * W,
-    sympy.exp(2 * W) - A * sympy.exp(W),
+    sympy.exp(2 * W) + A * sympy.exp(-W),
     A * W**2 + sympy.exp(W),
     A * W**2 + sympy.exp(-W),
     sympy.exp(W) - A * sympy.log(W),
@@ -37,7 +37,7 @@ GENERAL = [
 def givens(draw):
     return {
         "centre": draw.integer(-9, 9, exclude=[0]),
-        "penalty": draw.integer(0, 5),
+        "penalty": draw.integer(1, 5),
         "shapes": draw.sample(SHAPES, 4),
         "values": draw.integers(4, (1, 5)),
         "family": draw.integer(0, len(GENERAL) - 1),

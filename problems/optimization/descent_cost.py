@@ -1,6 +1,6 @@
 """What gradient descent and SGD cost."""
 
-from autograder import parts
+from autograder import Form, parts
 
 prerequisites = ["optimization/epochs"]
 difficulty = "easy"
@@ -45,7 +45,12 @@ def claims(offered):
 SYMBOLS = dict.fromkeys(["n", "d", "b", "T"], "positive integer")
 
 gd = parts.formula("How many operations do $T$ updates of GD take?", symbols=SYMBOLS)
-sgd = parts.formula("How many operations do $T$ <<unit>> of SGD take?", symbols=SYMBOLS)
+sgd = parts.formula(
+    "How many operations do $T$ <<unit>> of SGD take?",
+    symbols=SYMBOLS,
+    # The marker cannot assume that b divides n, so it would refuse a right floor(n/b).
+    form=Form(without=("floor", "ceil")),
+)
 affordable = parts.number(
     """Let $n=<<samples>>$ and $b=<<size>>$. How many whole SGD updates can be made for at most the
     cost of one GD update?"""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from autograder import expect, expect_frequency, parts, script
+from autograder import Form, expect, expect_frequency, parts, script
 
 prerequisites = ["optimization/minibatch_sgd"]
 difficulty = "easy"
@@ -42,6 +42,8 @@ general = parts.formula(
     """In general, $T$ epochs on $n$ samples make $U$ updates, with a batch size $b$ that divides
     $n$. Give $<<wanted>>$ in terms of the other three.""",
     symbols=dict.fromkeys(["n", "b", "T", "U"], "positive"),
+    # The marker cannot assume that b divides n, so it would refuse a right floor(n/b).
+    form=Form(without=("floor", "ceil")),
 )
 
 

@@ -37,7 +37,7 @@ slope = parts.formula(
     r"""Take a sample with a single feature $x$, a single weight $w$ and the label $<<label>>$.
     <% if by_weight %>Find $\partial\ell/\partial w$.<% else %>Find $\partial\ell/\partial x$,
     which says how the loss responds to the input.<% endif %> Write $p$ out in terms of $x$ and
-    $w$.""",
+    $w$<% if label != "y" %>, and put in the label's value, so that no $y$ is left<% endif %>.""",
     symbols={"x": "real", "w": "real", "y": "binary"},
     points=2,
 )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from autograder import parts
+from autograder import Form, parts
 
 prerequisites = ["optimization/step_size"]
 difficulty = "hard"
@@ -10,15 +10,14 @@ minutes = 20
 
 statement = r"""
 Let $f(u,v)=<<weights|terms(["u^2", "v^2"])>>$. Each panel shows contours of $f$ and five steps of
-gradient descent, from the same start (the square). The panels use the step sizes
-$<<etas|sort|list|decimal>>$, in some order.
+gradient descent, from the same start (the square). Each panel uses a different fixed step size.
 """
 
 
 def givens(draw):
     steep = draw.choice([4, 5, 8, 10, 20, 25])
     gentle = draw.integer(1, steep // 3)
-    reaches = [draw.choice(each) for each in [[0.2, 0.4, 0.6], [1.6, 1.8], [2.08, 2.16]]]
+    reaches = [draw.choice(each) for each in [[0.4, 0.5, 0.6], [1.6, 1.8], [2.08, 2.16]]]
     etas = draw.shuffle([reach / (2 * steep) for reach in reaches])
     return {
         "weights": draw.shuffle([steep, gentle]),
@@ -30,10 +29,11 @@ def givens(draw):
 
 
 @parts.figure(
-    "Three panels, I to III, each with elliptical contours and a path of five steps from "
-    "one start. Their first steps change u by "
-    "<% for eta in etas %><<(2*eta*weights[0])|decimal>><<', ' if not loop.last>>"
-    "<% endfor %> times its starting size, in that order.",
+    "Three panels, each with the elliptical contours of a valley and a path of five steps."
+    "<% for eta in etas %><% set reach = 2*eta*weights|max %>"
+    " In panel <<['I', 'II', 'III'][loop.index0]>> the path "
+    "<<'stays on one side of the valley' if reach < 1 else 'zigzags across the valley, ever ' ~ "
+    "('less' if reach < 2 else 'more') ~ ' widely'>>.<% endfor %>",
     size=(7, 2.5),
     panels=3,
 )
@@ -53,7 +53,7 @@ def paths(axes, weights, etas, corner):
 
 
 panel = parts.choice(
-    r"Which panel has the step size $<<asked|decimal>>$?",
+    r"One panel has the step size $<<asked|decimal>>$. Which?",
     {0: "Panel I", 1: "Panel II", 2: "Panel III"},
     shuffle=False,
 )
@@ -73,5 +73,7 @@ general = parts.formula(
     <% elif wanted == "factor" %>Give the smallest rate that a fixed step size can reach.
     <% else %>Give the rate for the step size $1/M$.<% endif %>""",
     symbols={"m": "positive", "M": "positive"},
+    # The marker cannot assume m < M, so it would refuse a right |1 - m/M|.
+    form=Form(without=("abs", "max", "min")),
     points=2,
 )

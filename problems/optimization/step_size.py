@@ -21,6 +21,7 @@ def givens(draw):
     eta = draw.choice([0.05, 0.1, 0.2, 0.25])
     draw.require(2 * a * eta < 1, "first steps that stop short of the minimiser")
     reach = draw.choice(draw.choice([[0.25, 0.5, 0.8], [1], [1.2, 1.5, 1.8], [2], [2.5, 3, 4]]))
+    draw.require(reach != 2 * a * eta, "a second step size that differs from the first")
     return {
         "a": a,
         "b": -2 * a * best,

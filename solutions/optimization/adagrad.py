@@ -11,7 +11,7 @@ After the second, $\sqrt G=<<roots|decimal>>$, so
 $$w=<<after_one|decimal>>-<<eta|decimal>>\begin{bmatrix}<<second[0]|decimal>>/<<roots[0]|decimal>>\\
 <<second[1]|decimal>>/<<roots[1]|decimal>>\end{bmatrix}\approx<<after_two|sig>>.$$
 
-In the other run, $G=\left(<<squares>>\right)c^2$ at update $t$, so the decrease is
+In the other run, $G=<<squares*c_squared>>$ at that update, so the decrease is
 $\eta c/\sqrt G=<<decrease>>$. The scale $c$ cancels.
 
 The class keeps `w` and `G` as arrays. It adds to `G` before it divides, and `eps` keeps a
@@ -34,7 +34,11 @@ def after_two(after_one, eta, second, roots):
 
 
 def squares(history, spike):
-    return {"constant": T, "spike": T + spike**2 - 1, "sparse": (T - 1) / spike + 1}[history]
+    return {"constant": T, "spike": T + spike**2 - 1, "alternating": T * (spike**2 + 1)}[history]
+
+
+def c_squared():
+    return sympy.Symbol("c") ** 2
 
 
 def decrease(squares):
@@ -114,7 +118,8 @@ def second_by_history(w, eta, first, second):
 @proof(decrease)
 def by_summing(history, spike):
     (eta, c), i = sympy.symbols("eta c", positive=True), sympy.Symbol("i", integer=True)
-    later = sympy.Symbol("k", positive=True, integer=True)
-    total = (spike * c if history == "spike" else c) ** 2 + sympy.summation(c**2, (i, 1, later))
-    gap = spike if history == "sparse" else 1
-    return (eta * c / sympy.sqrt(total.factor())).subs(later, (T - 1) / gap)
+    large = {"constant": 0, "spike": 1, "alternating": T}[history]
+    small = T - 1 if history == "spike" else T
+    runs = [(spike * c, large), (c, small)]
+    total = sum(sympy.summation(g**2, (i, 1, times)) for g, times in runs)
+    return eta * c / sympy.sqrt(total.factor())

@@ -12,7 +12,8 @@ $<<[2*(1+penalty), -2*centre]|terms(["w", ""])>>=0$, so $w=<<minimiser>>$.
 For the second, $<<families[family].diff(variable)>>=0$ gives $w=<<general>>$.
 
 <% for slope in slopes %>
-- $<<slope>>=0$ <% if loop.index0 in solvable %>can be solved by a root or a logarithm.<% else %>has
+- $<<slope>>=0$ <% if loop.index0 in solvable %>fixes a single power of
+  $<<"e^w" if "e^" in slope|tex else "w">>$, which gives a closed form.<% else %>has
   $w$ both inside and outside an exponential, and no closed form.<% endif %>
 
 <% endfor %>
@@ -51,8 +52,7 @@ def solvable(slopes):
 
 
 def minimise_by_bisection(derivative, low, high):
-    while high - low > 1e-10:
-        middle = (low + high) / 2
+    while low < (middle := (low + high) / 2) < high:
         low, high = (middle, high) if derivative(middle) < 0 else (low, middle)
     return low
 
@@ -63,8 +63,8 @@ def wrong_sign(minimiser):
 
 
 @mistake(minimiser, says="That minimises the first term alone.")
-def first_term_only(centre, penalty):
-    return centre if penalty else None
+def first_term_only(centre):
+    return centre
 
 
 @mistake(general, says="You have $a$ and $b$ the wrong way round.")

@@ -14,7 +14,7 @@ $<<per_sample*size+per_update>>d$. Their ratio, rounded down, is $<<affordable>>
 
 Every cost is proportional to $d$. A GD update grows with $n$; an SGD update is cheaper, and does
 not. An SGD epoch costs $<<per_sample>>nd+<<per_update>>dn/b$: it is proportional to $n$, it rises
-when $b$ falls, and it is a little more than one GD update, for which it makes $n/b$ updates.
+when $b$ falls, and it is more than the cost of one GD update, but buys $n/b$ updates.
 
 Cheap updates are noisy ones. Averaging $b$ gradients divides their variance by about $b$, which
 allows larger steps, and hardware works on the samples of a batch in parallel.
@@ -29,8 +29,9 @@ def sgd(per_sample, per_update, unit):
     return f"{'T*(n/b)' if unit == 'epochs' else 'T'}*d*({per_sample}*b + {per_update})"
 
 
-def affordable(per_sample, per_update, samples, size):
-    return (per_sample * samples + per_update) // (per_sample * size + per_update)
+def affordable(gd, sgd, unit, samples, size):
+    budget, cost = (each.at(n=samples, b=size, d=1, T=1) for each in (gd, sgd))
+    return budget * (samples / size if unit == "epochs" else 1) // cost
 
 
 def true_claims(offered):

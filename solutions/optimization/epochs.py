@@ -56,7 +56,7 @@ def other_rule(samples, uneven, keep, budget):
     return needed(budget, per_epoch(samples, uneven, not keep))
 
 
-@mistake(needed, says="That many epochs fall just short of the target.", credit=0.5)
+@mistake(needed, says="Check how you round: the epochs must reach the target.", credit=0.5)
 def one_too_few(needed):
     return needed - 1
 

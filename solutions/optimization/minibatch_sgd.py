@@ -43,7 +43,7 @@ def sgd_epoch(X, y, w, eta, batch_size, order):
     return w
 
 
-@mistake(grad, says="You summed the batch's gradients. The update uses their mean.", credit=0.5)
+@mistake(grad, says="Check the constants: the loss's own, and the batch's mean.", credit=0.5)
 def summed(grad):
     return 2 * grad
 

@@ -14,7 +14,8 @@ if factor > -1 else "crosses the valley in ever larger jumps">>: panel
 
 The steep direction sets the limit: $|1-<<2*weights|max>>\eta|<1$ needs $\eta<<"<">><<limit>>$.
 
-As $\eta$ grows, the gentle direction's factor falls, and the steep one's turns negative and grows
+Call the two curvatures $m$ and $M$, here $<<2*weights|min>>$ and $<<2*weights|max>>$. As $\eta$
+grows, the gentle direction's factor $1-m\eta$ falls, and the steep one's turns negative and grows
 in size. The rate is least where they balance, $1-m\eta=M\eta-1$. That is at $\eta=2/(m+M)$, here
 $<<best>>$, with the rate $(M-m)/(M+m)$. At $\eta=1/M$ the steep factor is 0, and the rate is
 $1-m/M$. Either way, the narrower the valley, the nearer the rate is to 1.
@@ -44,6 +45,11 @@ def general(wanted):
 @mistake(limit, says="Both coordinates must converge. Which one diverges first?")
 def gentle_direction(weights):
     return 1 / min(weights)
+
+
+@mistake(limit, says="Beyond that size a step overshoots, but the iterates can still converge.")
+def first_overshoot(limit):
+    return limit / 2
 
 
 @mistake(best, says="The coefficients of $f$ are not its second derivatives.", credit=0.5)

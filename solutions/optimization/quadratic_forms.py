@@ -24,8 +24,13 @@ def grad(scale, tilt):
     return combination((scale, "(A + A^T)*w"), (tilt, "b"))
 
 
-def hessian(scale):
-    return combination((scale, "(A + A^T)"))
+def hessian(grad):
+    """Read the multiples of A and of its transpose off the gradient, so that a slip carries."""
+    corner = sympy.Matrix([[0, 1], [0, 0]])
+    plain, turned = grad.at(A=corner, b=sympy.zeros(2, 1), w=sympy.ones(2, 1))
+    if plain == turned:
+        return combination((plain, "(A + A^T)"))
+    return combination((plain, "A"), (turned, "A^T"))
 
 
 def value(grad, M, offset, point):

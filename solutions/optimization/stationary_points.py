@@ -8,7 +8,8 @@ from solutions.optimization._calculus import quadratic_minimiser
 
 explanation = r"""
 $f'(w)=<<slope.as_expr().factor()>>$, which is 0 at $w=<<points>>$. Just left of $w=<<chosen>>$ it
-is <<sides[0]>>, and just right of it <<sides[1]>>, so that point is a <<kind>>. The signs of $f'$
+is <<sides[0]>>, and just right of it <<sides[1]>>, so that point is a
+<<"saddle point" if kind == "saddle" else "local " ~ kind>>. The signs of $f'$
 settle the kind even where $f''$ is 0.
 
 Setting both partial derivatives of $g$ to 0 gives the linear system
@@ -34,8 +35,11 @@ def points(slope):
     return list(slope.ground_roots())
 
 
-def chosen(slope, leftmost):
-    return (min if leftmost else max)(points(slope))
+def chosen(slope, points, leftmost):
+    point = (min if leftmost else max)(points)
+    if slope.eval(point) != 0:
+        raise ValueError("A point that is not stationary has no kind to carry forward.")
+    return point
 
 
 def sides(slope, chosen):
