@@ -74,6 +74,11 @@ def command(
     click.echo(f"Wrote {counted(count, 'handout')} to {out / 'handouts'}.")
     post = "Unless this is an exam, post" if pdf else "Post"
     click.echo(f"{post} {out / archive} for the class: each student gets their own from it.")
+    if pdf and any(owner.startswith("group ") for owner in issued.header.owners):
+        printed.append(
+            "Note: each group's members have one variant. To give each their own, set "
+            f"groups = false in {path}, delete {assignment.record_path.name} and generate again."
+        )
     for line in printed:
         click.echo(line)
     click.echo(f"The keys are in {assignment.record_path}: keep it, and keep it from students.")

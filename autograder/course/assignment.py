@@ -69,6 +69,7 @@ class Settings(msgspec.Struct, frozen=True):
     format: Literal[1] = 1
     id: str = ""
     shuffle: bool = False
+    groups: bool | None = None
     follows: str = ""
     practice_for: str = ""
     instructions: str = ""
@@ -100,6 +101,11 @@ class Assignment:
     @property
     def seed_path(self) -> tuple[str, str]:
         return str(self.settings.seed), self.id
+
+    @property
+    def in_groups(self) -> bool:
+        """Whether a roster's group shares a variant. A follow-up quiz tests each member."""
+        return not self.settings.follows if self.settings.groups is None else self.settings.groups
 
     def fault(self, near: str, message: str) -> InputError:
         return InputError(f"{place_of(self.path, near)}: {message}")

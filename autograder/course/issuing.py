@@ -93,8 +93,14 @@ def _kept_apart(assignment: Assignment) -> Iterator[tuple[bool, Issued]]:
 
 def _drawer(layout: Layout, header: Header, before: Issued | None, redo: set[str]) -> _Drawer:
     drawer = _Drawer(layout, header, before, redo, set(), {})
+    owner_of = {code: owner for owner, code in header.owners.items()}
     for across_students, other in _kept_apart(layout.assignment):
-        for owner, code in other.header.owners.items():
+        # A student may have a group's variant in one assignment, and their own in the other.
+        theirs = other.header.students
+        pairs = {
+            (owner_of[header.students[who]], theirs[who]) for who in header.students & theirs.keys()
+        }
+        for owner, code in pairs | other.header.owners.items():
             digests = {_givens_digest(*each) for each in other.variant(code).keys.items()}
             barred = drawer.everyones if across_students else drawer.own.setdefault(owner, set())
             barred |= digests
@@ -149,7 +155,8 @@ def _with_owners(
 
     for student in sorted(students, key=lambda student: student.id):
         if student.id not in holders:
-            owner = f"group {student.group}" if student.group else f"student {student.id}"
+            shares = student.group and assignment.in_groups
+            owner = f"group {student.group}" if shares else f"student {student.id}"
             holders[student.id] = code_of(owner)
     for number in range(1, spare + 1):
         code_of(f"variant v{number:03}")

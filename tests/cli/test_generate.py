@@ -45,9 +45,9 @@ def course(cli, write, tmp_path):
         def answers(self, student, code=None):
             variant = self.variants()[student]
             lines = [
-                f"{ask.name} = {right_answer(ask, variant.keys[question.problem].parts[ask.part])!r}"
-                for question in variant.questions
-                for ask in question.asks
+                f"{ask.name} = {right_answer(ask, variant.keys[each.problem].parts[ask.part])!r}"
+                for each in variant.questions
+                for ask in each.asks
                 if ask.kind == "number"
             ]
             return "\n".join([f"variant = {variant.code if code is None else code!r}", *lines])
@@ -115,6 +115,20 @@ def test_follow_ups_and_practice_share_no_variant(course, write):
         course.generate(name=name, out=name)
     real = course.givens()
     assert not any(givens in real.values() for givens in course.givens("mock").values())
+    assert all(givens != real[key] for key, givens in course.givens("quiz").items())
+
+
+def test_a_groups_members_each_get_their_own_quiz_and_exam(course, write):
+    write({"problems/one.py": PROBLEM.replace("{most}", "3")})
+    course.assign('"one"')
+    course.assign("", "quiz", 'follows = "hw.toml"')
+    course.assign('"one"', "exam", "groups = false")
+    write({"roster.csv": "student,group\n" + "".join(f"s{i},g{i // 2}\n" for i in range(24))})
+    assert "groups = false" in course.generate("--pdf").output
+    for name in ("quiz", "exam"):
+        course.generate(name=name, out=name)
+        assert len({variant.code for variant in course.variants(name).values()}) == 24
+    real = course.givens()
     assert all(givens != real[key] for key, givens in course.givens("quiz").items())
 
 
