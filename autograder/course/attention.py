@@ -11,6 +11,10 @@ from autograder.course.store import Registered
 from autograder.records.result import Mark
 
 _SET_POINTS = "Set the points with `override --points`."
+_GIVE_TIME = (
+    'Give Moodle\'s --worksheet, or name a sheet in course.toml, as times = "times.csv", with the '
+    "columns student, assignment, time and attempt. Both need a `timezone` and a `due` time."
+)
 
 
 class Item(msgspec.Struct, frozen=True):
@@ -47,7 +51,7 @@ def _of_student(standing: Standing) -> Iterator[tuple[str, str, bool]]:
     wholly = len(marks) > 1 and len({(mark.outcome, mark.staff) for mark in marks}) == 1
     yield from filter(None, (_of_mark(mark, wholly) for mark in marks))
     if standing.counted.undecided:
-        yield standing.counted.reason, "Or give an extension with `override --until`.", True
+        yield standing.counted.reason, _GIVE_TIME, True
     for name in (
         mark.name for part in standing.outdated for mark in marks if part_of(mark) == part
     ):

@@ -41,7 +41,8 @@ class Candidate:
         if self.attempt is None:
             return policy.Attempt(None, False, points, attempted)
         handed = self.attempt
-        late = handed.late if handed.origin.layout == "canvas" else None
+        # Canvas flags what is late, and a paper that was sat never is.
+        late = handed.late if handed.origin.layout == "canvas" or handed.main == SHEET else None
         members = self.members if len(self.members) > 1 else ()
         return policy.Attempt(handed.time, late, points, attempted, members)
 

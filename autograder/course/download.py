@@ -9,9 +9,10 @@ from autograder.course.answer_sheets import is_sheet, take_in_sheet
 from autograder.course.assignment import Assignment
 from autograder.course.intake import collect
 from autograder.course.intake.records import Attempt, Origin
+from autograder.course.intake.worksheet import HandingTimes
 from autograder.course.issued import Issued
 from autograder.course.roster import Roster
-from autograder.course.store import Decision, Options, Registered, Store
+from autograder.course.store import Decision, Handed, Options, Registered, Store
 from autograder.errors import InputError
 
 
@@ -44,6 +45,29 @@ def _follow_roster(store: Store, name: str, attempts: list[Attempt]) -> None:
     store.reassign(name, moved, decisions)
 
 
+def _latest_from_moodle(store: Store, name: str) -> dict[tuple[str, ...], Handed]:
+    return {each.students: each for each in store.attempts(name) if each.origin.layout == "moodle"}
+
+
+def _with_earlier_times(store: Store, name: str, attempts: list[Attempt]) -> list[Attempt]:
+    """Work that comes again unchanged keeps its time, so a newer worksheet cannot make it late."""
+    times = {(who, old.digest): old.time for who, old in _latest_from_moodle(store, name).items()}
+    return [
+        replace(each, time=times.get((each.students, each.digest)))
+        if each.origin.layout == "moodle"
+        else each
+        for each in attempts
+    ]
+
+
+def _take_times(store: Store, name: str, times: HandingTimes) -> None:
+    """A time that the student's earlier work has comes from an outdated worksheet."""
+    used = {(each.students, each.time) for each in store.attempts(name) if not each.held}
+    untimed = [each for each in _latest_from_moodle(store, name).values() if not each.time]
+    timed = [replace(each, time=times.of(each.origin)) for each in untimed]
+    store.reassign(name, [each for each in timed if (each.students, each.time) not in used], [])
+
+
 def take_in(
     assignment: Assignment,
     issued: Issued,
@@ -68,7 +92,8 @@ def take_in(
         if not intake.ledger:
             raise InputError(f"There are no files in {source}.")
         _follow_roster(store, assignment.id, intake.attempts)
-        ids = store.take_in(assignment.id, intake.attempts)
+        attempts = _with_earlier_times(store, assignment.id, intake.attempts)
+        ids = store.take_in(assignment.id, attempts)
         ledger, notes = intake.ledger, intake.notes
         for line in ledger:
             line.attempt = None if line.attempt is None else ids[line.attempt]
@@ -76,6 +101,9 @@ def take_in(
         raise InputError(f"Nothing is stored for {assignment.id} yet. Name the SUBMISSIONS.")
     most = issued.paper(issued.variant(next(iter(issued.lines)))).points
     options = options or (before.options if before else Options())
+    if options.worksheet and assignment.zone:
+        times = HandingTimes((course / options.worksheet).resolve(), assignment.zone)
+        _take_times(store, assignment.id, times)
     due = assignment.cover.due
     registered = Registered(assignment.id, path, str(most), due, ledger, notes, options)
     store.register(registered)

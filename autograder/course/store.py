@@ -191,7 +191,7 @@ class Store:
         return int(self._db.execute(query, (assignment, identity)).fetchone()[0])
 
     def reassign(self, assignment: str, attempts: list[Handed], decisions: list[Decision]) -> None:
-        """Give stored attempts other students, together with the decisions that follow them."""
+        """Give stored attempts other students or times, with the decisions that follow them."""
         rows = [(_identity(each), _encode(each), each.id) for each in attempts]
         with self._db:
             query = "UPDATE OR IGNORE attempts SET identity = ?, about = ? WHERE id = ?"

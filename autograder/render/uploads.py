@@ -15,8 +15,9 @@ import msgspec
 
 from autograder.course.intake import Origin
 from autograder.course.intake.people import same_name, squash
+from autograder.course.intake.worksheet import read_worksheet
 from autograder.course.roster import Student, participant_id
-from autograder.course.sheets import Row, Sheet, read_sheet, sheet_bytes
+from autograder.course.sheets import Row, Sheet, sheet_bytes
 from autograder.course.zips import zip_bytes
 from autograder.errors import InputError
 
@@ -106,7 +107,7 @@ def moodle_worksheet(uploads: Sequence[Upload], worksheet: Path, left_out: LeftO
 
     Rows without a mark are dropped, since an empty comment would erase the one in Moodle.
     """
-    sheet = _worksheet(worksheet)
+    sheet = read_worksheet(worksheet)
     rows = []
     for upload, total, row in _participants(uploads, sheet, left_out):
         maximum = row.number("Maximum grade")
@@ -129,7 +130,7 @@ def moodle_feedback(
 ) -> bytes:
     """Return a zip for "Upload multiple feedback files". A group's members need the worksheet."""
     if worksheet:
-        found = _participants(uploads, _worksheet(worksheet), left_out)
+        found = _participants(uploads, read_worksheet(worksheet), left_out)
         people = [(upload, participant_id(row["Identifier"])) for upload, _, row in found]
     else:
         people = [(upload, _own_id(upload, "moodle")) for upload, _ in _marked(uploads, left_out)]
@@ -143,16 +144,6 @@ def moodle_feedback(
         folder = f"{name or 'Participant'}_{number}_assignsubmission_file"
         files.append((f"{folder}/feedback.html", _bytes(upload.html)))
     return zip_bytes(files)
-
-
-def _worksheet(path: Path) -> Sheet:
-    required = ["Identifier", "Grade", "Last modified (grade)"]
-    try:
-        return read_sheet(path, required, {"Feedback comments": []})
-    except InputError as error:
-        raise InputError(
-            f"{error}\nUse Moodle's own grading worksheet, downloaded with English as the language."
-        ) from error
 
 
 def _participants(

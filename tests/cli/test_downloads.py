@@ -3,7 +3,7 @@ import zipfile
 import pytest
 
 from autograder.course.zips import zip_bytes
-from tests.cli.classroom import FOUR, RIGHT, SIX, Classroom, gradescope
+from tests.cli.classroom import FOUR, RIGHT, SIX, Classroom, assignment, gradescope
 
 ROSTER = (
     "\ufeffstudent;name;email;github\r\n00123;Student Één;s1@example.edu;gh-one\r\n"
@@ -125,3 +125,27 @@ def test_greek_survives_a_locale_without_it(room, cli):
     cli("grade", "hw1.toml", "in", "--out", "hw1", "--roster", "roster.csv", env=narrow)
     assert "λ" in room.text("hw1/feedback/s2.html") and "λ" in room.text("hw1/index.html")
     assert "ValueError" in cli("explain", "s2", env=narrow).output
+
+
+def test_moodles_worksheet_says_when_each_attempt_came(room):
+    policy = 'timezone = "Europe/Berlin"\n[late]\npenalty = "10%"\nper = "1 day"'
+    room.write({"course.toml": policy, "hw1.toml": assignment(more='due = "2021-03-01 17:00"')})
+
+    def total(source, day):
+        header = "Identifier,Full name,Grade,Maximum Grade,Last modified (grade),"
+        row = f'Participant 22,Student Two,,10,-,"{day} March 2021, 4:05 PM"'
+        room.write({"w.csv": f"{header}Last modified (submission)\n{row}"})
+        files = {"Student Two_22_assignsubmission_file/hw1.py": source}
+        grade_zip(room, files, *(["--worksheet", "w.csv"] if day else []))
+        return room.totals()["s2"]
+
+    assert total(SIX, "") == ""
+    assert total(SIX, "Monday, 1") == "6"
+    assert total(SIX, "Wednesday, 3") == "6", "the worksheet is newer than the download"
+    assert total(RIGHT, "Monday, 1") == "", "the worksheet is older than the download"
+    assert total(RIGHT, "Wednesday, 3") == "8"
+
+
+def test_a_file_saved_as_utf_16_is_held(room):
+    said = grade_zip(room, {"s2.py": RIGHT.encode("utf-16")})
+    assert room.totals() == {"s2": ""} and "s2.py is not UTF-8 text" in said

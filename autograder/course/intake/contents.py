@@ -38,6 +38,8 @@ def examine(handed: list[Named], stem: str) -> Contents:
         _open_zips(found, reader)
         name, main = _choose(found, stem, reader)
         title = stem + _code(name)[1]
+        if title.endswith(".py") and b"\0" in reader.read(main):
+            raise _Held(f"{main.path} is not UTF-8 text. Save it again with the encoding UTF-8.")
         files = _bundle(found, name, main, title)
         digest = hashlib.sha256(f"{title}\0".encode())
         for relative in sorted(files):

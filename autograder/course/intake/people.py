@@ -65,6 +65,8 @@ class Directory:
             ids = {"id": student.id, "email": student.email, **student.lms_ids}
             keys = {(kind, _key(value)) for kind, value in ids.items()}
             keys |= {("name", name) for name in spellings(student.name) | {squash(student.id)}}
+            # Moodle may put the group's name in front of each member's.
+            keys |= {("name", squash(student.group) + name) for name in spellings(student.name)}
             keys |= {("group", squash(name)) for name in (student.group, *student.group.split(","))}
             for key in keys:
                 if key[1]:

@@ -72,7 +72,7 @@ def _cost_by_flag(
 ) -> Cost:
     """Without both times, decide only what the LMS's late flag settles."""
     if attempt.late is False:
-        return Cost("on time by the LMS")
+        return Cost("on time")
     if rule is None:
         return Cost("late by the LMS, at no cost" if attempt.late and not extended else "accepted")
     if attempt.late and not extended and not rule.grace:
@@ -82,8 +82,7 @@ def _cost_by_flag(
             return Cost(f"late by the LMS, which loses {percent(rule.penalty)}", rule.penalty)
     if due is None:
         return Cost("the late rule needs a due time. Staff can set `due`", undecided=True)
-    cure = "Staff can give it in the sheet that `times` names in course.toml"
-    return Cost(f"the late rule needs the time of handing in. {cure}", undecided=True)
+    return Cost("the late rule needs the time of handing in, which staff can give", undecided=True)
 
 
 def closing_time(

@@ -151,6 +151,12 @@ def test_another_assignments_moodle_ids_do_no_harm(take):
     assert work(take({"Student A_9_assignsubmission_file/hw1.py": "a"}, students)) == {("s1",): "a"}
 
 
+def test_moodle_may_put_the_group_before_a_members_name(take):
+    students = [Student(f"s{n}", f"Student {n}", group="Team A") for n in (1, 2)]
+    files = {f"Team A-Student {n}_9{n}_assignsubmission_file/hw1.py": "a" for n in (1, 2)}
+    assert work(take(files, students)) == {("s1",): "a", ("s2",): "a"}
+
+
 def test_attempts_keep_their_own_files_and_order_without_a_zone(take):
     files = {}
     for day in ("02", "01"):
