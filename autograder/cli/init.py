@@ -9,7 +9,7 @@ from autograder.course.scaffold import EXAMPLE, start_course
 @click.command("init")
 @click.argument("folder", metavar="DIR", type=FOLDER)
 def command(folder: Path) -> None:
-    """Start a course, with a problem, an assignment and a roster to adapt.
+    """Start a course, with a problem, an assignment, a roster and a grading policy to adapt.
 
     \b
     Example:

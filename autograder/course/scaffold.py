@@ -50,8 +50,9 @@ def start_course(folder: Path) -> None:
     assignment = _ASSIGNMENT.format(seed=secrets.token_hex(16), example=EXAMPLE)
     texts = {"assignments/hw1.toml": assignment, "roster.csv": "student\ns1001\ns1002\ns1003\n"}
     files = {folder / name: text.encode() for name, text in texts.items()}
-    if (folder / "roster.csv").exists():
-        del files[folder / "roster.csv"]
+    files[folder / "course.toml"] = (_SKELETON / "course.txt").read_bytes()
+    for own in filter(Path.exists, (folder / "roster.csv", folder / "course.toml")):
+        del files[own]
     _write_new(files | _example(folder, EXAMPLE))
     (folder / "submissions").mkdir(exist_ok=True)
     ignore = folder / ".gitignore"
