@@ -48,7 +48,8 @@ def paths(axes, weights, etas, corner):
         path = start * (1 - 2 * float(eta) * weights) ** np.arange(6)[:, None]
         ax.plot(*path.T, "k.-", linewidth=1)
         ax.plot(*start, "ks")
-        ax.set(title=numeral, xlabel="u", ylabel="v", xlim=(-3, 3), ylim=(-3, 3), aspect=1)
+        ax.set(title=numeral, xlabel="u", xlim=(-3, 3), ylim=(-3, 3), aspect=1)
+        ax.set_ylabel("v", rotation=0, labelpad=8)
         ax.set(xticks=[], yticks=[])
 
 

@@ -48,6 +48,7 @@ centre_kind = parts.choice("Of what kind is that point?", KINDS)
 
 
 def cases(draw):
+    yield (np.diag([2.0, 0.0, -1.0]),)
     for rows in [[[1, 3], [3, 1]], [[1, 1], [1, 1]], [[0]], [[2, -1], [-1, 2]]]:
         yield (np.array(rows, dtype=float),)
     for signs in [[1], [-1], [-1, -1], [-1, 0], [1, 0, -1], [1, -1, -1], [1, 1, 1], [1, 1, 0, 1]]:

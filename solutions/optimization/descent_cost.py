@@ -50,6 +50,11 @@ def update_free(per_sample):
     return f"{per_sample}*T*d*n"
 
 
+@mistake(sgd, says="Count the updates of the weights too.", credit=0.5)
+def sgd_updates_free(per_sample, unit):
+    return sgd(per_sample, 0, unit)
+
+
 @mistake(sgd, says="An epoch and an update are different amounts of work. Which is asked for?")
 def other_unit(per_sample, per_update, unit):
     return sgd(per_sample, per_update, "updates" if unit == "epochs" else "epochs")
