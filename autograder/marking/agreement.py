@@ -119,7 +119,8 @@ def _formulas_agree(value: str, key: str, ask: Ask, hints: bool) -> Agreement:
     if verdict.status in ("ambiguous", "undecided"):
         return Agreement(None, verdict.reason)
     hint = " ".join(filter(None, [verdict.hint, verdict.counterexample])) if hints else ""
-    return Agreement(bool(verdict), verdict.reason or "", hint)
+    faults = (formula.form_fault(reading, ask.form) for reading in verdict.readings)
+    return Agreement(bool(verdict), verdict.reason or (hints and next(faults, "")) or "", hint)
 
 
 def agree(value: Any, key: Any, ask: Ask, hints: bool = False) -> Agreement:

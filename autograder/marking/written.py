@@ -1,7 +1,9 @@
 """Marks the written parts of one question, in order, carrying earlier answers forward."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
+from itertools import combinations
 from typing import Any, Protocol
 
 from autograder import formula
@@ -21,6 +23,7 @@ _TRY_NEXT = {
     "choice": "Test each option against the definition, or on a small example.",
     "formula": "Put in small numbers, and compare with what the definition gives for them.",
 }
+_MOST_ROUNDED = 4
 _AMBIGUOUS = "It can be read in two ways, and they earn different marks. Add brackets."
 
 
@@ -94,11 +97,10 @@ class WrittenMarker:
         direct = self._judge(ask, key, value, {})
         if direct.agrees:
             return _Finding("correct")
-        departed = self._departed.intersection(key.needs)
-        if departed and self.solutions is not None:
-            earlier = {part: self._answers[part] for part in key.needs if part in self._answers}
+        for earlier in self._routes(key) if self.solutions is not None else ():
             followed = self._judge(ask, key, value, earlier)
             if followed.agrees:
+                departed = self._departed.intersection(earlier)
                 rounded_only = all(self._outcomes[part] == "correct" for part in departed)
                 return _Finding("correct" if rounded_only else "carried")
             if followed.agrees is None:
@@ -110,6 +112,20 @@ class WrittenMarker:
             return _Finding("held", Agreement(None, says))
         matches = _matching_mistakes(ask, key, value)
         return _Finding("mistake" if matches else "wrong", direct, matches)
+
+    def _routes(self, key: PartKey) -> Iterator[dict[str, Any]]:
+        """The sets of earlier answers that a student may have gone on from.
+
+        One that they wrote down rounded, they may have kept unrounded in their calculator.
+        """
+        known = [part for part in key.needs if part in self._answers]
+        rounded = [ask.part for ask in self.question.asks if ask.digits and ask.part in known]
+        rounded = rounded[-_MOST_ROUNDED:]
+        for count in range(len(rounded) + 1):
+            for unrounded in combinations(rounded, count):
+                earlier = {part: self._answers[part] for part in known if part not in unrounded}
+                if self._departed.intersection(earlier):
+                    yield earlier
 
     def _judge(self, ask: Ask, key: PartKey, value: Any, earlier: dict[str, Any]) -> Agreement:
         expected = decode(key.answer)

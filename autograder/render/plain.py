@@ -75,7 +75,8 @@ def _linear(node: ElementTree.Element) -> str:
     if node.tag == "mtable":
         return _table(node, brackets=False)
     if node.tag == "msqrt":
-        return f"√{_atom(_row(children))}"
+        inside = _row(children)
+        return f"√{inside}" if inside.isdigit() else f"√({inside})"
     if not re.match("mfrac|mroot|msu|mover|munder", node.tag):
         return _row(children)
     base, *scripts = (_linear(child).strip() for child in children)
@@ -90,7 +91,7 @@ def _linear(node: ElementTree.Element) -> str:
         base = f"({base})"
     marks = {"msub": "_", "munder": "_", "msup": "^", "mover": "^"}.get(node.tag, "_^")
     text = base + "".join(mark + _atom(each) for mark, each in zip(marks, scripts, strict=False))
-    return text.replace("^⊤", "ᵀ").replace("^′", "′")
+    return text.replace("^⊤", "ᵀ").replace("^′", "′").replace("^(″)", "″")
 
 
 @lru_cache(maxsize=20_000)

@@ -1,9 +1,7 @@
-from decimal import Decimal
-
 import numpy as np
 import sympy
 
-from autograder import accept, expect, mistake, proof
+from autograder import mistake, proof
 from solutions.optimization._calculus import bernoulli_nll, descend, gradient_at
 from solutions.optimization._logistic import mean_gradient
 
@@ -45,18 +43,6 @@ def step(w, eta, grad):
 
 def logistic_update(X, y, w, eta):
     return w - eta * mean_gradient(X, y, w)
-
-
-@accept(step)
-def follows_from_the_probabilities(answer, X, y, w, eta, probabilities, averaged):
-    """A student may go on from the rounded probabilities without rounding the gradient too."""
-    wanted = step(w, eta, grad(X, y, probabilities, averaged))
-    for got, value in zip(answer, wanted, strict=True):
-        half_unit = 5 * 10.0 ** (Decimal(float(value)).adjusted() - 3) if value else 0
-        expect(
-            abs(float(got - value)) <= half_unit * (1 + 1e-9),
-            "Work the step again from your gradient, entry by entry, and round last.",
-        )
 
 
 @mistake(probabilities, says=r"Those belong to the label 0. Check the sign inside $\sigma$.")

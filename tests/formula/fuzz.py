@@ -6,7 +6,8 @@ from contextlib import suppress
 import atheris
 
 with atheris.instrument_imports(include=["autograder"]):
-    from autograder.formula import Stage, Unreadable, equivalent, judge_derivation, read_value
+    from autograder.formula import Unreadable, equivalent, judge_derivation, read_value
+    from autograder.records.forms import Stage
 
 SYMBOLS = {"a": "real", "p": "probability", "x": "real sequence", "f": "function"}
 SYMBOLS |= {"X": "matrix n d", "w": "vector d", "A": "symmetric d"}

@@ -25,6 +25,7 @@ PROBLEM = """
     posterior = parts.number("", digits=3)
     negative = parts.number("", digits=3)
     odds = parts.number("", digits=4)
+    excess = parts.number("", digits=4)
     edge = parts.number("", digits=2)
     tiny = parts.number("", digits=3)
     zero = parts.number("", digits=3)
@@ -54,6 +55,7 @@ SOLUTION = """
     def posterior(): return Rational(10, 11)
     def negative(): return -Rational(10, 11)
     def odds(posterior): return posterior / (1 - posterior)
+    def excess(odds): return odds - 9 - Rational(9, 10)
     def edge(): return Rational(1, 8)
     def tiny(): return Rational(3, 10**5)
     def zero(): return 0
@@ -180,6 +182,7 @@ def test_one_slip_costs_once(mark):
         ({"square": [[1, 1], [1, 1]], "inverse": [[1, 0], [0, 1]]}, "inverse", "wrong"),
         ({"square": [[2, 0], [0, 1]], "inverse": [[0.5, 0], [0, 1]]}, "inverse", "carried"),
         ({"posterior": 0.909, "odds": 9.989}, "odds", "correct"),
+        ({"posterior": 0.909, "odds": 9.989, "excess": 0.08901}, "excess", "correct"),
         ({"posterior": "10/11", "odds": 9.989}, "odds", "wrong"),
         ({"mle": "S/(n+1)", "estimate": "3/8"}, "estimate", "carried"),
         ({"mle": "1", "estimate": 1}, "estimate", "wrong"),
