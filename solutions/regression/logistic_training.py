@@ -1,10 +1,13 @@
+import numpy as np
+
 from autograder import mistake, proof
 from solutions.optimization._calculus import bernoulli_nll, descend
 from solutions.optimization._logistic import mean_gradient, mean_loss
 
 explanation = r"""
-Each step uses $\nabla J=\frac1nX^\top(p-y)+2\lambda w$. Work out $L$ after the loop, with no
-penalty. For a logit $z$, `np.logaddexp(0, z) - y * z` gives the loss without overflow.
+Each step uses $\nabla J=\frac1nX^\top(p-y)+2\lambda w$. Run the loop exactly `steps` times,
+with no test of convergence. Work out $L$ after the loop, with no penalty. For a logit $z$,
+`np.logaddexp(0, z) - y * z` gives the loss without overflow.
 """
 
 
@@ -34,6 +37,37 @@ def stale_loss(X, y, w, penalty, eta, steps):
 @mistake(train_logistic, says="Check the constant in the penalty's gradient.", credit=0.5)
 def penalty_halved(X, y, w, penalty, eta, steps):
     return train_logistic(X, y, w, penalty / 2, eta, steps)
+
+
+STOPPED = "You stop early when progress is small. Take every one of the steps."
+
+
+def stopping(X, y, w, penalty, eta, steps, taken):
+    """Training that ends after `taken` steps if the gradient is tiny from the start."""
+    flat = np.linalg.norm(mean_gradient(X, y, w) + 2 * penalty * w) < 1e-8
+    return train_logistic(X, y, w, penalty, eta, min(steps, taken) if flat else steps)
+
+
+@mistake(train_logistic, says=STOPPED, credit=0.5)
+def stops_before_a_step(X, y, w, penalty, eta, steps):
+    return stopping(X, y, w, penalty, eta, steps, 0)
+
+
+@mistake(train_logistic, says=STOPPED, credit=0.5)
+def stops_after_a_step(X, y, w, penalty, eta, steps):
+    return stopping(X, y, w, penalty, eta, steps, 1)
+
+
+@mistake(train_logistic, says=STOPPED, credit=0.5)
+def stops_after_two_equal_losses(X, y, w, penalty, eta, steps):
+    return stopping(X, y, w, penalty, eta, steps, 2)
+
+
+@mistake(train_logistic, says="A probability rounds to 0 or 1. Take the loss from the logits.")
+def logarithm_of_zero(X, y, w, penalty, eta, steps):
+    w, _ = train_logistic(X, y, w, penalty, eta, steps)
+    p = 1 / (1 + np.exp(-X @ w))
+    return w, -np.mean(y * np.log(p) + (1 - y) * np.log(1 - p))
 
 
 @proof(train_logistic)
