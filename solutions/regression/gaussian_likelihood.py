@@ -1,0 +1,186 @@
+from functools import cache
+
+import numpy as np
+import sympy
+
+from autograder import mistake, proof, where
+from problems.regression.gaussian_likelihood import CLAIMS, SYMBOLS
+from solutions.estimation import _derivations as derive
+from solutions.estimation._calculus import gaussian, theta
+from solutions.linear_algebra._claims import holding, misjudging, review
+from solutions.regression._noise import POWERS, over, surprise, variance_of
+
+explanation = r"""
+The samples are independent, so their densities multiply. The logarithm turns that product into a
+sum of squared errors:
+<<working>>
+The logarithm is a downward parabola in $\theta$, so this is the maximum.
+
+The squared errors add up to $<<"E" if summary == "sum" else "nE">>$, so the negative log-likelihood
+is $<<nll>>$. At $\theta=<<guess>>$ the errors are $<<errors>>$, so $E=<<size>>$ and the value is
+$<<value|sig(3)>>$.
+
+<<verdicts>>
+
+`regression_nll` adds up the logarithms directly. Forming the density first would round it to 0.
+"""
+
+FACTS = {
+    "squares": (True, "The negative log-likelihood is a positive multiple of it, plus a constant."),
+    "root": (True, "Averaging and taking a root keep the order of the sums of squares."),
+    "absolute": (False, "That belongs to Laplace noise. It gives a median in place of a mean."),
+    "spread": (True, "$a$ cancels when the derivative is set to 0."),
+    "positive": (False, "With a close fit and little noise, the density is above 1."),
+    "unequal": (False, "Each squared error would be divided by its own variance."),
+    "ranking": (True, r"The likelihood depends on $\theta$ only through $E$, and falls with it."),
+}
+
+
+def verdicts(offered):
+    return review(offered, CLAIMS, FACTS)
+
+
+def estimator(spread, power, offset):
+    v, feature = variance_of(spread, "a"), "x_i" if power == 1 else "x_i^2"
+    target = f"y_i {int(-offset):+}" if offset else "y_i"
+    error = f"({target} - theta*{feature})"
+    return derive.mle_stages(
+        f"prod_i (exp(-{over(f'{error}^2', 2 * v)})/sqrt({2 * sympy.pi * v}))",
+        f"-n*{normaliser(spread)} - {over(f'(sum_i {error}^2)', 2 * v)}",
+        over(f"(sum_i {feature}*{error})", v),
+        f"(sum_i {feature}*({target}))/(sum_i x_i^{2 * power})",
+    )
+
+
+def working(spread, power, offset):
+    return derive.worked(estimator(spread, power, offset), SYMBOLS)
+
+
+def data_term(spread, summary):
+    return over("E" if summary == "sum" else "n*E", 2 * variance_of(spread, "a"))
+
+
+def normaliser(spread):
+    return f"log({2 * sympy.pi * variance_of(spread, 'a')})/2"
+
+
+def nll(data_term, normaliser):
+    return f"{data_term} + n*{normaliser}"
+
+
+def errors(xs, ys, power, offset, guess):
+    return [y - guess * x**power - offset for x, y in zip(xs, ys, strict=True)]
+
+
+def size(errors, summary):
+    return sum(error**2 for error in errors) / (1 if summary == "sum" else len(errors))
+
+
+def value(nll, size, width):
+    return nll.at(E=size, a=width, n=3)
+
+
+def consequences(offered):
+    return holding(offered, FACTS)
+
+
+def regression_nll(X, y, w, sigma):
+    return np.sum(((y - X @ w) / sigma) ** 2 + np.log(2 * np.pi * sigma**2)) / 2
+
+
+@mistake(estimator, says="The model's constant term is part of every error.", credit=0.25)
+def offset_ignored(spread, power):
+    return estimator(spread, power, 0)[-1].formula
+
+
+@mistake(nll, says="Each of the $n$ densities brings its own normalising factor.", credit=0.5)
+def one_normaliser(data_term, normaliser):
+    return f"{data_term} + {normaliser}"
+
+
+@mistake(nll, says=r"The exponent of the density has a factor $\frac12$.", credit=0.5)
+def half_dropped(data_term, normaliser):
+    return f"2*{data_term} + n*{normaliser}"
+
+
+@mistake(nll, says="Look at whether $E$ is a sum or a mean.", credit=0.5)
+def other_summary(spread, summary, normaliser):
+    return nll(data_term(spread, "mean" if summary == "sum" else "sum"), normaliser)
+
+
+@mistake(value, says="$E$ is made of squared errors, and takes no root.")
+def root_taken(nll, size, width):
+    return value(nll, sympy.sqrt(size), width)
+
+
+@mistake(consequences, says="A density is not a probability: it can be above 1.")
+def density_below_one(offered):
+    return misjudging("positive", offered, FACTS)
+
+
+@mistake(regression_nll, says="`sigma` is the standard deviation, not the variance.", credit=0.5)
+def sigma_as_variance(X, y, w, sigma):
+    return regression_nll(X, y, w, np.sqrt(sigma))
+
+
+@mistake(regression_nll, says="The density's normalising factor counts too.", credit=0.25)
+def constant_dropped(X, y, w, sigma):
+    return np.sum((y - X @ w) ** 2) / (2 * sigma**2)
+
+
+A = sympy.Symbol("a", positive=True)
+
+
+@cache
+def calculus(spread, power, offset):
+    xs, ys = (list(sympy.symbols(f"{name}1:3", real=True)) for name in "xy")
+    densities = (
+        gaussian(y, theta * x**power + offset, A ** POWERS[spread])
+        for x, y in zip(xs, ys, strict=True)
+    )
+    return derive.by_calculus(sympy.prod(densities), x=xs, y=ys)
+
+
+@proof(estimator)
+def by_calculus(spread, power, offset):
+    return calculus(spread, power, offset)
+
+
+@proof(nll)
+def from_the_density(spread, summary):
+    residuals = sympy.symbols("r:3", real=True)
+    return where(surprise(residuals, A ** POWERS[spread]), E=size(residuals, summary), n=3)
+
+
+@proof(value)
+def sample_by_sample(errors, spread, width):
+    return surprise(errors, width ** POWERS[spread])
+
+
+@proof(regression_nll)
+def from_each_density(X, y, w, sigma):
+    return surprise(y - X * w, sigma**2)
+
+
+@cache
+def found_to_hold():
+    """With every input 1 and no constant term, the errors are y - theta."""
+    residuals = [y - theta for y in (0, 1, 8)]
+    squares, loss = sum(each**2 for each in residuals), surprise(residuals, A)
+    (best,) = sympy.solve(loss.diff(theta), theta)
+    absolute = sum(map(abs, residuals))
+    unequal = sum(surprise([each], sympy.S(i + 1)) for i, each in enumerate(residuals))
+    return {
+        "squares": squares.diff(theta).subs(theta, best) == 0,
+        "root": sympy.sqrt(squares / 3).diff(theta).subs(theta, best) == 0,
+        "absolute": absolute.subs(theta, best) <= absolute.subs(theta, 1),
+        "spread": not best.has(A),
+        "positive": surprise([0], sympy.Rational(1, 100)) > 0,
+        "unequal": unequal.diff(theta).subs(theta, best) == 0,
+        "ranking": sympy.cancel(loss.diff(theta) / squares.diff(theta)).is_positive,
+    }
+
+
+@proof(consequences)
+def on_a_sample(offered):
+    return {key for key in offered if found_to_hold()[key]}
