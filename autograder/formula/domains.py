@@ -89,6 +89,8 @@ def _domain(name: str, declared: str) -> Domain:
         return Domain("vector", found[1] or "real", _shape(found[2], "1"))
     if found := re.fullmatch(rf"(?:{_ENTRY} )?matrix {_SIZE} {_SIZE}", text):
         return Domain("matrix", found[1] or "real", _shape(found[2], found[3]))
+    if found := re.fullmatch(rf"positive diagonal {_SIZE}", text):
+        return Domain("diagonal", "positive", _shape(found[1], found[1]))
     if found := re.fullmatch(rf"({'|'.join(SQUARE)}) {_SIZE}", text):
         return Domain(found[1], "real", _shape(found[2], found[2]))
     cure = did_you_mean(text, _EXAMPLES) or f" Use one of: {', '.join(_EXAMPLES)}."

@@ -47,7 +47,7 @@ weighted = parts.formula(
     r"""Some samples deserve more trust than others. Let $C$ be the diagonal matrix of the positive
     numbers $c_1,\dots,c_n$. Write $\sum_{i=1}^n <<weighting>>$ with no sum and no index.
     Use only whole powers of $C$, positive or negative, and no square root.""",
-    symbols={**SYMBOLS, "C": "diagonal n"},
+    symbols={**SYMBOLS, "C": "positive diagonal n"},
     form=Form(no_sum=True),
     points=2,
 )

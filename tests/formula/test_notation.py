@@ -178,3 +178,7 @@ def test_a_product_of_literals_is_not_expanded():
     symbols, form = {"a": "real", "b": "real"}, Form(expanded=True)
     assert not equivalent("[[a, b]] [[1, 0], [0, 2]] [[a], [b]]", "a^2 + 2b^2", symbols, form=form)
     assert equivalent("2 [a, b]", "[2a, 2b]", symbols, form=form)
+
+
+def test_positive_weights_have_square_roots():
+    assert equivalent("norm(sqrt(C) r)^2", "r^T*C*r", {"C": "positive diagonal n", "r": "vector n"})
