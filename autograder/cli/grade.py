@@ -134,7 +134,7 @@ def command(
                 pass
             output.add("grades.csv", grades_csv(issued, standings))
             sent = write_uploads(output, report, worksheet)
-            write_overview(output, report, store, sent)
+            analysis = write_overview(output, report, store, sent)
     waiting = sum(each.total is None for each in standings)
     click.echo(
         f"{counted(len(standings), 'student')}: {counted(count, 'attempt')} graded now, "
@@ -142,5 +142,7 @@ def command(
     )
     for line in _summary(report, moves, sent, out):
         click.echo(inert(line))
+    if doubtful := [part.column.name for part in analysis.parts if part.strong_average is not None]:
+        click.echo(f"\nStrong students fail {', '.join(doubtful)}. Check the key with `explain`.")
     if any(mark.outcome == "fault" for each in standings for mark in each.result.marks):
         raise SystemExit(1)

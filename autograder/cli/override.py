@@ -67,6 +67,11 @@ def _tell(decider: Decider, decisions: list[Decision]) -> None:
     if decisions:
         command = grade_command(decider.assignment, lookup.options)
         lines.append(f"To write the output again, run: {command}")
+    policy, actions = decider.assignment.policy, {each.action for each in decisions}
+    if policy and policy.tokens.count and actions & {"extension", "excuse"}:
+        lines.append(
+            "A late token may move: run `grade` on later assignments too, and upload them."
+        )
     click.echo(inert("\n".join(lines)))
 
 

@@ -33,7 +33,7 @@ def statements(
         if not store.is_graded(each.id) or _awaits_regrade(each):
             raise InputError(f"Grading of {each.id} is not finished. Run `grade` on it to the end.")
     term = read_term(course, stored, graded - placed, enrolled)
-    if not term.works:
+    if course.categories and not term.works:
         raise InputError("There are no students. Grade an assignment, or give a --roster.")
     notes = [f"{name} is in no category, so it does not count." for name in sorted(graded - placed)]
     for each in stored if enrolled else ():

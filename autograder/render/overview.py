@@ -3,7 +3,7 @@
 import statistics
 from collections import Counter
 
-from autograder.course.analysis import FEWEST_TO_COMPARE, analyse
+from autograder.course.analysis import FEWEST_TO_COMPARE, Analysis, analyse
 from autograder.course.ledger import file_fates
 from autograder.course.report import Report
 from autograder.course.sheets import sheet_bytes
@@ -14,7 +14,7 @@ from autograder.render.output import Output
 from autograder.render.pages import render_page
 
 
-def write_overview(output: Output, report: Report, store: Store, sent: list[Sent]) -> None:
+def write_overview(output: Output, report: Report, store: Store, sent: list[Sent]) -> Analysis:
     name, standings = report.download.id, report.standings
     fates = file_fates(report.download.ledger, store.attempts(name), standings)
     files = ([line.path, line.fate, " ".join(who), line.reason] for line, who in fates)
@@ -40,3 +40,4 @@ def write_overview(output: Output, report: Report, store: Store, sent: list[Sent
         fewest=FEWEST_TO_COMPARE,
     )
     output.add("index.html", page)
+    return analysis

@@ -41,6 +41,7 @@ def test_a_new_course_and_new_problems_work_at_once(cli, tmp_path):
         tmp_path / "b/assignments/hw1.toml"
     ).read_text()
     assert "not overwritten" in cli("init", "a", expect=2).output
+    assert "has no categories" in cli("gradebook", "--out", "g", cwd=course, expect=2).output
     outline = (course / "course.toml").read_text().partition("\n\n")[2]
     (course / "course.toml").write_text(outline.replace("\n# ", "\n").removeprefix("# "))
     assert "3 statements" in cli("gradebook", "--out", "graded", cwd=course).stdout

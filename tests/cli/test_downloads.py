@@ -149,3 +149,16 @@ def test_moodles_worksheet_says_when_each_attempt_came(room):
 def test_a_file_saved_as_utf_16_is_held(room):
     said = grade_zip(room, {"s2.py": RIGHT.encode("utf-16")})
     assert room.totals() == {"s2": ""} and "s2.py is not UTF-8 text" in said
+
+
+def test_a_part_that_strong_students_fail_is_named_in_the_terminal(room):
+    room.write({f"in/s{n}.py": SIX for n in range(20)})
+    assert "Strong students fail square. Check the key" in room.grade("in")
+
+
+def test_an_extension_warns_that_late_tokens_may_move(room):
+    policy = 'timezone = "UTC"\n[tokens]\ncount = 1\nlasts = "1 day"'
+    room.write({"course.toml": policy, "hw1.toml": assignment(more='due = "2021-03-01"')})
+    grade_zip(room, DOWNLOADS["canvas"])
+    assert "late token" in room.override("s2", "--until", "2021-03-05 12:00")
+    assert "late token" not in room.override("s2", "square", "--points", 1)

@@ -161,8 +161,8 @@ class Term:
             self.attempts[student, name] = [(0, earned)]
             for title, cell in list(zip(heading, rows[student], strict=True))[2:]:
                 part, holds = title.value.split()
-                typed = earned[part] if holds == "(points)" else given[part] or "?"
-                cell.value = str(typed).replace("'", "")
+                typed = earned[part] if holds == "(points)" else given[part]
+                cell.value = "?" if typed is None else str(typed).replace("'", "")
         book.save(self.course / f"{name}.xlsx")
         return self.grade(name, f"{name}.xlsx")
 
