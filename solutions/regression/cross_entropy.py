@@ -1,3 +1,5 @@
+from functools import cache
+
 import sympy
 
 from autograder import mistake, proof, stage
@@ -127,6 +129,7 @@ def by_cases(label, negative):
 
 
 @proof(best_weight)
+@cache
 def by_calculus(shared, offset):
     w, (k, m, odds) = sympy.Symbol("w", real=True), sympy.symbols("k m odds", positive=True)
     total = -k * sympy.log(odds / (1 + odds)) - m * sympy.log(1 / (1 + odds))

@@ -1,11 +1,12 @@
 import math
+from functools import cache
 
 import numpy as np
 import sympy
 
 from autograder import mistake, proof, stage
 from solutions.estimation._calculus import poisson
-from solutions.optimization._calculus import gradient_at
+from solutions.optimization._calculus import at, gradient_at
 
 explanation = r"""
 The score is $w^\top x=<<w.dot(x)|decimal>>$, so the expected count is
@@ -118,8 +119,16 @@ def by_comparing_means(w, x, exposure, feature, rise):
     return after / before
 
 
+@cache
+def in_symbols():
+    """Minus the logarithm of the pmf, with its symbols: the score, the count and the time."""
+    score, (count, time) = sympy.Symbol("score", real=True), sympy.symbols("y t", positive=True)
+    loss = -sympy.expand_log(sympy.log(poisson(count, time * sympy.exp(score))), force=True)
+    return loss, (score, count, time)
+
+
 def surprise(score, count, time):
-    return -sympy.log(poisson(count, time * sympy.exp(score)))
+    return at(*in_symbols(), (score, count, time))
 
 
 @proof(grad)
@@ -128,6 +137,7 @@ def by_differentiation(w, x, exposure, seen):
 
 
 @proof(best_weight)
+@cache
 def by_calculus(shared, length):
     """The loss is linear in the count but for ln y!, so the mean count stands for them all."""
     w, (n, S, rate) = sympy.Symbol("w", real=True), sympy.symbols("n S rate", positive=True)

@@ -130,7 +130,11 @@ def by_differentiation(label, moved):
 
 @proof(row_gradient)
 def entry_by_entry(W, x, label, row):
-    return gradient_at(lambda V: surprise(V @ x, label - 1), W)[row - 1, :].T
+    def loss(v):
+        logits = [v.dot(x) if j == row else z for j, z in enumerate(W @ x, 1)]
+        return surprise(logits, label - 1)
+
+    return gradient_at(loss, W[row - 1, :].T)
 
 
 @cache
