@@ -3,7 +3,7 @@
 import numpy as np
 
 from autograder import parts
-from problems.evaluation._claims import select_among
+from problems._claims import select_among
 
 prerequisites = ["evaluation/squared_test_error"]
 difficulty = "medium"

@@ -1,7 +1,7 @@
 """Overfitting and underfitting, by data size and model class."""
 
 from autograder import parts
-from problems.evaluation._claims import select_among
+from problems._claims import select_among
 
 prerequisites = ["evaluation/degree_curves"]
 difficulty = "medium"

@@ -1,7 +1,7 @@
 """When an ℓ2 penalty helps."""
 
 from autograder import parts
-from problems.evaluation._claims import select_among
+from problems._claims import select_among
 
 prerequisites = ["evaluation/bias_variance"]
 difficulty = "hard"

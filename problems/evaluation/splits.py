@@ -3,7 +3,7 @@
 import numpy as np
 
 from autograder import expect, expect_frequency, parts, script
-from problems.evaluation._claims import select_among
+from problems._claims import select_among
 
 prerequisites = ["evaluation/zero_one_test_error"]
 difficulty = "medium"

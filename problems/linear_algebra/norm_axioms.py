@@ -1,7 +1,7 @@
 """What makes a norm."""
 
 from autograder import parts
-from problems.linear_algebra._claims import offering
+from problems._claims import offering
 
 prerequisites = ["linear_algebra/norms"]
 difficulty = "medium"

@@ -1,7 +1,7 @@
 """The trace and its rules."""
 
 from autograder import Form, parts
-from problems.linear_algebra._claims import offering
+from problems._claims import offering
 from problems.linear_algebra._draws import whole
 
 prerequisites = ["linear_algebra/inner_outer"]

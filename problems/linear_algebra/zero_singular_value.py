@@ -3,7 +3,7 @@
 import numpy as np
 
 from autograder import parts
-from problems.linear_algebra._claims import offering
+from problems._claims import offering
 from problems.linear_algebra._draws import descending, orthogonal, with_singular_values
 
 prerequisites = ["linear_algebra/svd_factors"]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from autograder import parts
-from problems.linear_algebra._claims import offering
+from problems._claims import offering
 from problems.optimization._data import real_labels
 from problems.regression._noise import DENSITIES, density
 

@@ -1,7 +1,7 @@
 """Kinds of task and kinds of model."""
 
 from autograder import parts
-from problems.linear_algebra._claims import offering
+from problems._claims import offering
 
 prerequisites = ["probability/bayes_hypotheses"]
 difficulty = "easy"

@@ -3,7 +3,7 @@
 import numpy as np
 
 from autograder import expect_close, parts
-from problems.linear_algebra._claims import offering
+from problems._claims import offering
 from problems.linear_algebra._draws import whole
 from problems.optimization._data import real_labels
 from problems.regression._scales import SCALES

@@ -4,7 +4,7 @@ import numpy as np
 import sympy
 
 from autograder import Form, parts
-from problems.linear_algebra._claims import offering
+from problems._claims import offering
 
 prerequisites = ["optimization/gradient_step"]
 difficulty = "medium"

@@ -3,7 +3,7 @@
 import numpy as np
 
 from autograder import parts
-from problems.linear_algebra._claims import offering
+from problems._claims import offering
 from problems.optimization._data import extreme_logits, real_labels
 
 prerequisites = ["regression/cross_entropy", "probability/log_space"]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from autograder import parts
-from problems.linear_algebra._claims import offering
+from problems._claims import offering
 
 prerequisites = ["regression/cross_entropy", "regression/optimal_predictor"]
 difficulty = "hard"

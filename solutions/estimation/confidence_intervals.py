@@ -7,8 +7,8 @@ import sympy
 
 from autograder import mistake, proof
 from problems.estimation.confidence_intervals import CLAIMS, t_quantile
+from solutions import _claims
 from solutions.estimation._intervals import around, gaussian_cut, quantile, within
-from solutions.linear_algebra import _claims
 
 explanation = r"""
 The $n=<<len(xs)>>$ values have the mean $<<centre>>$. Each tail holds $<<(1 - q)|decimal>>$, so use

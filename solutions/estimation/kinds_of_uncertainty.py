@@ -4,9 +4,9 @@ import sympy
 
 from autograder import mistake, proof
 from problems.estimation.kinds_of_uncertainty import CLAIMS
+from solutions import _claims
 from solutions.estimation import _calculus as calculus
 from solutions.estimation._calculus import average, gaussian_kernel, theta
-from solutions.linear_algebra import _claims
 
 explanation = r"""
 By the law of total variance, the total is the mean of the models' variances plus the variance of

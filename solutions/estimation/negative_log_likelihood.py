@@ -5,7 +5,7 @@ import sympy
 
 from autograder import mistake, proof
 from problems.estimation.negative_log_likelihood import OBJECTIVES
-from solutions.linear_algebra import _claims
+from solutions import _claims
 
 explanation = r"""
 Multiplying the table's entries for the observed symbols gives

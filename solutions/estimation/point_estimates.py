@@ -5,9 +5,9 @@ import sympy
 
 from autograder import mistake, proof
 from problems.estimation.point_estimates import CLAIMS
+from solutions import _claims
 from solutions.estimation import _calculus as calculus
 from solutions.estimation._calculus import theta
-from solutions.linear_algebra import _claims
 
 explanation = r"""
 The likelihood $\theta^{<<k>>}(1-\theta)^{<<n - k>>}$ peaks at the share of successes,

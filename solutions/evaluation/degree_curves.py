@@ -6,7 +6,7 @@ import sympy
 
 from autograder import mistake, proof
 from problems.evaluation.degree_curves import CLAIMS
-from solutions.evaluation._claims import holding, reasons
+from solutions._claims import as_facts, confirmed, review
 
 explanation = r"""
 A polynomial of one degree is also one of the next, with a top coefficient of 0, so the best
@@ -59,7 +59,7 @@ def facts(offered):
 
 
 def verdicts(offered):
-    return reasons(CLAIMS, TRUE, FALSE, offered)
+    return review(offered, CLAIMS, as_facts(TRUE, FALSE))
 
 
 def errors_by_degree(x_train, y_train, x_test, y_test, max_degree):
@@ -134,7 +134,7 @@ def small_data_sets():
 
 @proof(facts)
 def by_enumeration(offered):
-    return holding(small_data_sets(), offered)
+    return confirmed(offered, small_data_sets())
 
 
 @proof(errors_by_degree)

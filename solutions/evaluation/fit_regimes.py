@@ -5,7 +5,7 @@ import sympy
 
 from autograder import mistake, proof
 from problems.evaluation.fit_regimes import CLAIMS
-from solutions.evaluation._claims import holding, reasons
+from solutions._claims import as_facts, confirmed, review
 
 explanation = r"""
 At $n=<<count>>$ the three test errors are $<<test_errors|decimal>>$, and the lowest is
@@ -61,7 +61,7 @@ def facts(offered):
 
 
 def verdicts(offered):
-    return reasons(CLAIMS, TRUE, FALSE, offered)
+    return review(offered, CLAIMS, as_facts(TRUE, FALSE))
 
 
 @mistake(lowest, says="That is a training error, which flatters the largest class.")
@@ -132,4 +132,4 @@ def by_calculus_and_search():
 
 @proof(facts)
 def each_fact_computed(offered):
-    return holding(by_calculus_and_search(), offered)
+    return confirmed(offered, by_calculus_and_search())

@@ -4,7 +4,7 @@ import sympy
 
 from autograder import mistake, proof
 from problems.evaluation.penalty_helps import CLAIMS
-from solutions.evaluation._claims import holding, reasons
+from solutions._claims import as_facts, confirmed, review
 
 explanation = r"""
 Write $c=<<"" if divisor == "1" else divisor>>\lambda$. Setting the derivative in $v$ to 0 gives
@@ -50,7 +50,7 @@ def facts(offered):
 
 
 def verdicts(offered):
-    return reasons(CLAIMS, TRUE, FALSE, offered)
+    return review(offered, CLAIMS, as_facts(TRUE, FALSE))
 
 
 FACTOR = "The factor in front of the sum changes how strong the penalty is."
@@ -137,4 +137,4 @@ def by_signs(divisor):
 
 @proof(facts)
 def each_fact_computed(divisor, offered):
-    return holding(by_signs(divisor), offered)
+    return confirmed(offered, by_signs(divisor))

@@ -5,7 +5,7 @@ import sympy
 
 from autograder import mistake, proof
 from problems.evaluation.splits import STEPS
-from solutions.evaluation._claims import holding, reasons
+from solutions._claims import as_facts, confirmed, review
 
 explanation = r"""
 Choose on the validation set: classifier <<["I", "II", "III", "IV"][chosen]>> wins with
@@ -56,7 +56,7 @@ def leaks(offered):
 
 
 def verdicts(offered):
-    return reasons(STEPS, LEAKY, SAFE, offered)
+    return review(offered, STEPS, as_facts(LEAKY, SAFE))
 
 
 def grouped(story):
@@ -153,7 +153,7 @@ def moved_by_the_test_set():
 
 @proof(leaks)
 def by_changing_the_test_set(offered):
-    return holding(moved_by_the_test_set(), offered)
+    return confirmed(offered, moved_by_the_test_set())
 
 
 @proof(three_way_split)

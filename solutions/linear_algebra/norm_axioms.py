@@ -6,7 +6,7 @@ import sympy
 
 from autograder import accept, expect, mistake, proof
 from problems.linear_algebra.norm_axioms import AXIOMS, CANDIDATES
-from solutions.linear_algebra._claims import holding, misjudging, review
+from solutions._claims import holding, misjudging, review
 
 explanation = r"""
 One counter-example rules a function out. A norm of an invertible linear map of $x$ is a norm.

@@ -6,7 +6,7 @@ import sympy
 
 from autograder import mistake, proof, where
 from problems.linear_algebra.trace_rules import CLAIMS
-from solutions.linear_algebra._claims import holding, misjudging, review
+from solutions._claims import holding, misjudging, review
 from solutions.linear_algebra._symbols import generic
 
 explanation = r"""

@@ -3,7 +3,7 @@ import sympy
 
 from autograder import mistake, proof
 from problems.linear_algebra.zero_singular_value import CLAIMS
-from solutions.linear_algebra._claims import holding, misjudging, review
+from solutions._claims import holding, misjudging, review
 
 explanation = r"""
 The $v_j$ are orthonormal, so $a_j=v_j^\top w$, which gives $(<<coordinates|list>>)$. Since

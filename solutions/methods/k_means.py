@@ -6,7 +6,7 @@ import sympy
 
 from autograder import mistake, proof
 from problems.methods.k_means import CLAIMS
-from solutions.evaluation._claims import holding, reasons
+from solutions._claims import as_facts, confirmed, review
 from solutions.methods._distances import squared_distances
 
 explanation = r"""
@@ -61,7 +61,7 @@ def facts(offered):
 
 
 def verdicts(offered):
-    return reasons(CLAIMS, TRUE, FALSE, offered)
+    return review(offered, CLAIMS, as_facts(TRUE, FALSE))
 
 
 def k_means_rounds(X, centres, rounds):
@@ -160,7 +160,7 @@ def on_a_line():
 
 @proof(facts)
 def by_enumeration(offered):
-    return holding(on_a_line(), offered)
+    return confirmed(offered, on_a_line())
 
 
 @proof(k_means_rounds)

@@ -5,7 +5,7 @@ import sympy
 
 from autograder import mistake, proof
 from problems.methods.kernels import CANDIDATES
-from solutions.evaluation._claims import holding, reasons
+from solutions._claims import as_facts, confirmed, review
 from solutions.methods._distances import squared_distances
 
 explanation = r"""
@@ -61,7 +61,7 @@ def valid(offered):
 
 
 def verdicts(offered):
-    return reasons(CANDIDATES, KERNELS, OTHERS, offered)
+    return review(offered, CANDIDATES, as_facts(KERNELS, OTHERS))
 
 
 def prototype_features(X, prototypes, sigma):
@@ -139,7 +139,7 @@ def by_map_or_witness():
 
 @proof(valid)
 def each_candidate_settled(offered):
-    return holding(by_map_or_witness(), offered)
+    return confirmed(offered, by_map_or_witness())
 
 
 @proof(prototype_features)

@@ -6,7 +6,7 @@ import sympy
 
 from autograder import mistake, proof
 from problems.methods.kl_and_elbo import CLAIMS
-from solutions.evaluation._claims import holding, reasons
+from solutions._claims import as_facts, confirmed, review
 
 explanation = r"""
 The joint adds up to $p(x)=<<sum(joint)|decimal>>$, so the posterior is $<<posterior|decimal>>$ and
@@ -60,7 +60,7 @@ def facts(offered):
 
 
 def verdicts(offered):
-    return reasons(CLAIMS, TRUE, FALSE, offered)
+    return review(offered, CLAIMS, as_facts(TRUE, FALSE))
 
 
 def kl_in_nats(q, r):
@@ -151,4 +151,4 @@ def on_a_grid():
 
 @proof(facts)
 def by_enumeration(offered):
-    return holding(on_a_grid(), offered)
+    return confirmed(offered, on_a_grid())

@@ -3,7 +3,8 @@ from functools import cache
 import sympy
 
 from autograder import mistake, proof
-from solutions.probability._claims import misjudged, reasons_for, true_among
+from problems.probability.density_and_cdf import CLAIMS
+from solutions._claims import holding, misjudging, review
 
 explanation = r"""
 An interval's probability is the rise of the cdf across it:
@@ -60,11 +61,11 @@ def height(density, scale, low):
 
 
 def claims(offered):
-    return true_among(FACTS, offered)
+    return holding(offered, FACTS)
 
 
 def reasons(offered):
-    return reasons_for(FACTS, offered)
+    return review(offered, CLAIMS, FACTS)
 
 
 @mistake(between, says="That includes every time below the interval too.")
@@ -90,7 +91,7 @@ def capped():
 
 @mistake(claims, says="A density is probability per unit length. What must be at most 1?")
 def density_bounded(offered):
-    return misjudged(FACTS, offered, "bounded")
+    return misjudging("bounded", offered, FACTS)
 
 
 @proof(density)

@@ -3,7 +3,8 @@ from functools import cache
 import sympy
 
 from autograder import mistake, proof
-from solutions.probability._claims import misjudged, reasons_for, true_among
+from problems.probability.uncorrelated import CLAIMS
+from solutions._claims import holding, misjudging, review
 from solutions.probability._spaces import average, chance, covariation, space_of_pmf, spread
 
 explanation = r"""
@@ -57,11 +58,11 @@ def argument():
 
 
 def claims(offered):
-    return true_among(FACTS, offered)
+    return holding(offered, FACTS)
 
 
 def reasons(offered):
-    return reasons_for(FACTS, offered)
+    return review(offered, CLAIMS, FACTS)
 
 
 @mistake(cov, says=r"That is $\mathbb E[XY]$. Subtract the product of the means.")
@@ -77,12 +78,12 @@ def at_the_mean(moments):
 
 @mistake(claims, says="Covariance sees only linear dependence. Compare with $X$ and $Y$ above.")
 def uncorrelated_means_independent(offered):
-    return misjudged(FACTS, offered, "converse")
+    return misjudging("converse", offered, FACTS)
 
 
 @mistake(claims, says="Could a variance be negative? Think about what a factor of $-1$ does.")
 def variances_subtract(offered):
-    return misjudged(FACTS, offered, "difference")
+    return misjudging("difference", offered, FACTS)
 
 
 @proof(cov)

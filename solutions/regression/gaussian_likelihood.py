@@ -5,9 +5,9 @@ import sympy
 
 from autograder import mistake, proof, where
 from problems.regression.gaussian_likelihood import CLAIMS, SYMBOLS
+from solutions._claims import holding, misjudging, review
 from solutions.estimation import _derivations as derive
 from solutions.estimation._calculus import gaussian, theta
-from solutions.linear_algebra._claims import holding, misjudging, review
 from solutions.regression._noise import POWERS, over, surprise, variance_of
 
 explanation = r"""

@@ -5,7 +5,7 @@ import sympy
 
 from autograder import mistake, proof
 from problems.regression.kinds_of_task import KINDS, MODELS, TARGETS
-from solutions.linear_algebra._claims import holding, misjudging, review
+from solutions._claims import holding, misjudging, review
 
 explanation = r"""
 Is the task <<kinds[0]>>?

@@ -5,8 +5,8 @@ import sympy
 
 from autograder import mistake, proof, where
 from problems.regression.learned_variance import CLAIMS
+from solutions._claims import holding, misjudging, review
 from solutions.estimation._calculus import average
-from solutions.linear_algebra._claims import holding, misjudging, review
 from solutions.optimization._calculus import (
     at,
     quadratic_minimiser,

@@ -5,7 +5,7 @@ import sympy
 
 from autograder import mistake, proof, stage, where
 from problems.regression.normal_equations import CLAIMS
-from solutions.linear_algebra._claims import holding, misjudging, review
+from solutions._claims import holding, misjudging, review
 from solutions.optimization._calculus import quadratic_minimiser, slopes, squared_errors, unknowns
 from solutions.regression._scales import divisor, scaled, without_half, without_mean
 

@@ -6,7 +6,7 @@ import sympy
 
 from autograder import mistake, proof
 from problems.regression.polynomial_features import CLAIMS
-from solutions.linear_algebra._claims import holding, misjudging, review
+from solutions._claims import holding, misjudging, review
 from solutions.optimization._calculus import at, unknowns
 
 explanation = r"""

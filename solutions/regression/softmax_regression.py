@@ -5,7 +5,7 @@ import sympy
 
 from autograder import mistake, proof
 from problems.regression.softmax_regression import CLAIMS
-from solutions.linear_algebra._claims import holding, misjudging, review
+from solutions._claims import holding, misjudging, review
 from solutions.methods._logs import normalised
 from solutions.optimization._calculus import at, gradient_at
 

@@ -7,7 +7,7 @@ import sympy
 from autograder import mistake, proof, stage
 from autograder.bank.answers import Expression
 from problems.regression.surrogate_costs import CLAIMS
-from solutions.linear_algebra._claims import holding, misjudging, review
+from solutions._claims import holding, misjudging, review
 
 explanation = r"""
 The margins are $<<margins|decimal>>$. The share that is 0 or less is $<<means[0]|decimal>>$, and

@@ -1,6 +1,11 @@
 """Keys and explanations for drawn claims. `facts` maps each key to (whether it holds, why)."""
 
 
+def as_facts(true, false):
+    """Join the reasons for the true claims and for the false ones."""
+    return {key: (key in true, why) for key, why in (true | false).items()}
+
+
 def holding(offered, facts):
     return {key for key in offered if facts[key][0]}
 
@@ -15,3 +20,8 @@ def review(offered, claims, facts):
         f"- {claims[key].rstrip('.')}: **{'yes' if facts[key][0] else 'no'}**. {facts[key][1]}"
         for key in offered
     )
+
+
+def confirmed(offered, findings):
+    """For a proof: the claims that its own findings, true or false by key, bear out."""
+    return {key for key in offered if findings[key]}
