@@ -3,6 +3,7 @@
 import numpy as np
 
 from autograder import parts
+from problems._claims import offering
 from problems.estimation._tables import STUDENT, quantile_table
 
 prerequisites = ["estimation/estimator_bias"]
@@ -40,7 +41,7 @@ def givens(draw):
         "noise": draw.integer(3, 7),
         "level": draw.choice([0.8, 0.9, 0.95, 0.98, 0.99]),
         "table": quantile_table(STUDENT),
-        "shown": draw.sample(CLAIMS, 4),
+        "offered": draw.sample(CLAIMS, 4),
     }
 
 
@@ -59,7 +60,7 @@ student = parts.vector(
 )
 truths = parts.choice(
     r"Which are true of the interval for a known $\sigma$?",
-    lambda shown: {key: CLAIMS[key] for key in shown},
+    offering(CLAIMS),
     several=True,
     points=2,
 )

@@ -3,6 +3,7 @@
 import numpy as np
 
 from autograder import parts
+from problems._claims import offering
 
 prerequisites = ["estimation/credible_intervals"]
 difficulty = "medium"
@@ -43,7 +44,7 @@ def givens(draw):
         "means": draw.sample(range(8, 19), 3),
         "variances": draw.sample(range(1, 10), 3),
         "asked": draw.choice(["aleatoric", "epistemic", "total"]),
-        "shown": draw.sample(CLAIMS, 4),
+        "offered": draw.sample(CLAIMS, 4),
     }
 
 
@@ -58,7 +59,7 @@ truths = parts.choice(
     r"""Now suppose that all you do not know is a mean $\mu$, which has a Gaussian prior. Each
     observation, and $Y$ too, is $\mu$ plus independent Gaussian noise of one known variance. You
     have at least one observation. Which are true of your prediction of $Y$?""",
-    lambda shown: {key: CLAIMS[key] for key in shown},
+    offering(CLAIMS),
     several=True,
     points=2,
 )

@@ -4,6 +4,7 @@ import numpy as np
 import sympy
 
 from autograder import parts
+from problems._claims import offering
 
 prerequisites = []
 difficulty = "easy"
@@ -46,7 +47,7 @@ def givens(draw):
         "xs": xs,
         "source": draw.integer(1, 3),
         "bits": draw.choice([True, False]),
-        "shown": draw.sample(OBJECTIVES, 5),
+        "offered": draw.sample(OBJECTIVES, 5),
     }
 
 
@@ -63,7 +64,7 @@ best = parts.choice(
 equivalents = parts.choice(
     r"""Which of these give the same $\theta$ as maximising $L(\theta)$, for every sample and every
     model whose probabilities are positive?""",
-    lambda shown: {key: OBJECTIVES[key] for key in shown},
+    offering(OBJECTIVES),
     several=True,
     points=2,
 )

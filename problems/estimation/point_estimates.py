@@ -3,6 +3,7 @@
 import numpy as np
 
 from autograder import parts
+from problems._claims import offering
 
 prerequisites = ["estimation/beta_bernoulli", "estimation/negative_log_likelihood"]
 difficulty = "medium"
@@ -41,7 +42,7 @@ def givens(draw):
         "k": draw.integer(2, n - 1),
         "a": draw.integer(2, 8),
         "b": draw.integer(2, 8),
-        "shown": draw.sample(CLAIMS, 4),
+        "offered": draw.sample(CLAIMS, 4),
     }
 
 
@@ -51,7 +52,7 @@ centre = parts.number("Find the posterior mean.")
 truths = parts.choice(
     r"""Which hold for every sample of $n\ge1$ trials and (unless one is named) every Beta prior
     with $a,b>1$?""",
-    lambda shown: {key: CLAIMS[key] for key in shown},
+    offering(CLAIMS),
     several=True,
     points=2,
 )

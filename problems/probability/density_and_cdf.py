@@ -1,6 +1,7 @@
 """A cdf, its density, and why a density may exceed 1."""
 
 from autograder import parts
+from problems._claims import offering
 
 prerequisites = ["probability/normalising"]
 difficulty = "medium"
@@ -61,7 +62,7 @@ density = parts.formula(
 height = parts.number(r"For $s=<<scale|decimal>>$, find $p(<<low|decimal>>)$.", digits=3)
 claims = parts.choice(
     "Now let $X$ be any variable with a density $p$ and cdf $F$. Which statements are true?",
-    lambda offered: {key: CLAIMS[key] for key in offered},
+    offering(CLAIMS),
     several=True,
     points=2,
 )

@@ -1,6 +1,7 @@
 """Uncorrelated but dependent variables."""
 
 from autograder import parts
+from problems._claims import offering
 
 prerequisites = ["probability/covariance"]
 difficulty = "medium"
@@ -46,7 +47,7 @@ argument = parts.manual(
 )
 claims = parts.choice(
     "Which statements hold for all random variables $U$ and $V$ with finitely many values?",
-    lambda offered: {key: CLAIMS[key] for key in offered},
+    offering(CLAIMS),
     several=True,
     points=2,
 )

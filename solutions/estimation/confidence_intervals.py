@@ -36,8 +36,8 @@ FACTS = {
 }
 
 
-def verdicts(shown):
-    return _claims.review(shown, CLAIMS, FACTS)
+def verdicts(offered):
+    return _claims.review(offered, CLAIMS, FACTS)
 
 
 def centre(xs):
@@ -64,8 +64,8 @@ def student(centre, cuts, sample_variance, xs):
     return around(centre, cuts[1], sample_variance / len(xs))
 
 
-def truths(shown):
-    return _claims.holding(shown, FACTS)
+def truths(offered):
+    return _claims.holding(offered, FACTS)
 
 
 def student_interval(x, level, t_quantile):
@@ -100,8 +100,8 @@ def n_degrees(centre, q, sample_variance, xs):
 
 
 @mistake(truths, says="The interval is for the mean, not for a single observation.")
-def read_as_prediction(shown):
-    return _claims.misjudging("next", shown, FACTS)
+def read_as_prediction(offered):
+    return _claims.misjudging("next", offered, FACTS)
 
 
 @mistake(student_interval, says="`np.std` divides by `n` unless you tell it otherwise.", credit=0.5)
@@ -169,5 +169,5 @@ def experiments():
 
 
 @proof(truths)
-def by_experiment(shown):
-    return {key for key in shown if all(each[key] for each in experiments())}
+def by_experiment(offered):
+    return {key for key in offered if all(each[key] for each in experiments())}

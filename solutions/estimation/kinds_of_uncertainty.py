@@ -39,8 +39,8 @@ FACTS = {
 PARTS = {"aleatoric": "p*s^2 + (1 - p)*t^2", "epistemic": "p*(1 - p)*(a - b)^2"}
 
 
-def verdicts(shown):
-    return _claims.review(shown, CLAIMS, FACTS)
+def verdicts(offered):
+    return _claims.review(offered, CLAIMS, FACTS)
 
 
 def centre(weights, means):
@@ -59,8 +59,8 @@ def general(asked):
     return PARTS.get(asked, " + ".join(PARTS.values()))
 
 
-def truths(shown):
-    return _claims.holding(shown, FACTS)
+def truths(offered):
+    return _claims.holding(offered, FACTS)
 
 
 def ensemble_uncertainty(means, deviations):
@@ -83,8 +83,8 @@ def not_squared(asked):
 
 
 @mistake(truths, says="Ask what would remain even if you knew the mean exactly.")
-def data_cure_all(shown):
-    return _claims.misjudging("total_vanishes", shown, FACTS)
+def data_cure_all(offered):
+    return _claims.misjudging("total_vanishes", offered, FACTS)
 
 
 @mistake(ensemble_uncertainty, says="Average the variances, not the deviations.", credit=0.5)
@@ -144,8 +144,8 @@ def findings():
 
 
 @proof(truths)
-def by_calculus(shown):
-    return {key for key in shown if findings()[key]}
+def by_calculus(offered):
+    return {key for key in offered if findings()[key]}
 
 
 @proof(ensemble_uncertainty)

@@ -37,8 +37,8 @@ FACTS = {
 }
 
 
-def verdicts(shown):
-    return _claims.review(shown, OBJECTIVES, FACTS)
+def verdicts(offered):
+    return _claims.review(offered, OBJECTIVES, FACTS)
 
 
 def likelihoods(table, xs):
@@ -53,8 +53,8 @@ def best(likelihoods):
     return likelihoods.index(max(likelihoods)) + 1
 
 
-def equivalents(shown):
-    return _claims.holding(shown, FACTS)
+def equivalents(offered):
+    return _claims.holding(offered, FACTS)
 
 
 def why():
@@ -84,8 +84,8 @@ def least_likely(likelihoods):
 
 
 @mistake(equivalents, says="Independent samples multiply their probabilities; they do not add.")
-def adds_probabilities(shown):
-    return _claims.misjudging("sum", shown, FACTS)
+def adds_probabilities(offered):
+    return _claims.misjudging("sum", offered, FACTS)
 
 
 @mistake(source_nlls, says="Sum over the sample; do not average.", credit=0.5)
@@ -136,8 +136,8 @@ def ranks_as_likelihood(key):
 
 
 @proof(equivalents)
-def by_gradients(shown):
-    return set(filter(ranks_as_likelihood, shown))
+def by_gradients(offered):
+    return set(filter(ranks_as_likelihood, offered))
 
 
 @proof(source_nlls)

@@ -37,8 +37,8 @@ FACTS = {
 }
 
 
-def verdicts(shown):
-    return _claims.review(shown, CLAIMS, FACTS)
+def verdicts(offered):
+    return _claims.review(offered, CLAIMS, FACTS)
 
 
 def likeliest(n, k):
@@ -53,8 +53,8 @@ def centre(n, k, a, b):
     return (k + a) / (n + a + b)
 
 
-def truths(shown):
-    return _claims.holding(shown, FACTS)
+def truths(offered):
+    return _claims.holding(offered, FACTS)
 
 
 def grid_estimates(grid, prior, log_likelihood):
@@ -79,8 +79,8 @@ def prior_mean(a, b):
 
 
 @mistake(truths, says="A skewed density has its mean and its mode in different places.")
-def flat_prior_does_nothing(shown):
-    return _claims.misjudging("flat_mean", shown, FACTS)
+def flat_prior_does_nothing(offered):
+    return _claims.misjudging("flat_mean", offered, FACTS)
 
 
 @mistake(grid_estimates, says="`exp` underflows or overflows here. Shift the logarithms first.")
@@ -145,8 +145,8 @@ def holds(key):
 
 
 @proof(truths)
-def by_algebra(shown):
-    return set(filter(holds, shown))
+def by_algebra(offered):
+    return set(filter(holds, offered))
 
 
 @proof(grid_estimates)
