@@ -1,0 +1,26 @@
+"""The term's worth of example assignments."""
+
+import shutil
+
+import pytest
+
+from autograder.course.assignment import read_assignment
+from autograder.course.issuing import issue
+from tests.conftest import ROOT
+
+TERM = [f"{kind}{number}" for kind in ("hw", "quiz") for number in range(1, 6)]
+
+
+@pytest.mark.parametrize("name", [*TERM, "midterm", "midterm-practice", "final"])
+def test_the_assignment_can_be_issued(name):
+    assignment = read_assignment(ROOT / f"assignments/{name}.toml")
+    issued = issue(assignment, spare=1)
+    paper = issued.paper(issued.variant(*issued.lines))
+    assert [question.problem for question in paper.questions] == list(assignment.plan.problems)
+    assert bool(paper.tasks) == name.startswith("hw")
+
+
+def test_the_midterm_prints(cli, tmp_path):
+    shutil.copytree(ROOT / "assignments", tmp_path, dirs_exist_ok=True)
+    cli("generate", "midterm.toml", "--variants", 2, "--out", "out", "--pdf")
+    assert len(list(tmp_path.glob("out/staff/keys/*.pdf"))) == 2
