@@ -89,9 +89,10 @@ class _Solver:
         with ctx.workprec(PRECISION):
             for turn in range(80):
                 guess = arb(a + b) / 2 if turn < 8 else (a * fb - b * fa) / (fb - fa)
-                if not guess.is_finite():
+                try:
+                    x = midpoint(guess)
+                except TooHard:
                     return None
-                x = midpoint(guess)
                 here = moved(at, name, x)
                 values = self.values(plan, here)
                 if not values:

@@ -143,3 +143,9 @@ def test_abbreviations_cannot_grow_without_bound():
         *(f"{b} = {a}^{a} + {a}" for a, b in zip("uvwxyzab", "vwxyzabc", strict=True)),
     ]
     assert "too long" in judge_derivation(lines, STAGES, COIN, "theta").lines[7].reason
+
+
+def test_a_root_too_small_to_find_earns_nothing():
+    stages = [Stage("loss", "(a - p)^2"), Stage("slope", "a - p"), Stage("result", "p")]
+    symbols = {"a": "real", "p": "probability", "X": "matrix n d"}
+    assert judge_derivation(["=n= n=a exp" + "d" * 45], stages, symbols, "a").credit == 0
