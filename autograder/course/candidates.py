@@ -58,6 +58,13 @@ def _oldest_first(attempts: list[Handed]) -> list[Handed]:
     return attempts
 
 
+def _corrects(new: Handed, old: Handed) -> bool:
+    """A row typed again, or held files that staff mended, are no second try."""
+    if new.main == SHEET == old.main:
+        return True
+    return bool(old.held) and (old.time, old.late) == (new.time, new.late)
+
+
 def candidates(store: Store, issued: Issued) -> dict[str, list[Candidate]]:
     """Each student's graded attempts, oldest first."""
     name = issued.header.cover.assignment
@@ -68,9 +75,7 @@ def candidates(store: Store, issued: Issued) -> dict[str, list[Candidate]]:
     for attempt in store.attempts(name):
         for student in attempt.students if attempt.id in marks else ():
             if student not in forgotten:
-                earlier = attempts.get(student, [])
-                if attempt.main == SHEET:  # A row typed again is a correction, not a second try.
-                    earlier = [each for each in earlier if each.main != SHEET]
+                earlier = [old for old in attempts.get(student, []) if not _corrects(attempt, old)]
                 attempts[student] = [*earlier, attempt]
     attempts = {student: _oldest_first(each) for student, each in attempts.items()}
     settled = {student for student, own in decisions.items() if decided(own, "variant")}

@@ -162,3 +162,11 @@ def test_an_extension_warns_that_late_tokens_may_move(room):
     grade_zip(room, DOWNLOADS["canvas"])
     assert "late token" in room.override("s2", "--until", "2021-03-05 12:00")
     assert "late token" not in room.override("s2", "square", "--points", 1)
+
+
+def test_mending_held_files_uses_up_no_attempt(room):
+    room.write({"course.toml": "[assignments.hw1]\nattempts = 1"})
+    files = {"twostudent_12_52_final.py": SIX}
+    assert "More than one file" in grade_zip(room, files | {"twostudent_12_53_draft.py": FOUR})
+    grade_zip(room, files)
+    assert room.totals() == {"s2": "6"}
