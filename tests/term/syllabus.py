@@ -57,8 +57,7 @@ NORMS = {"taxicab": 1, "distance": 1, "two_valued": 2, "lp_norm": 3}
 SPREAD = {"centre": 1, "variance": 2, "why": 2, "width": 2}
 POINTS = {
     "hw1": {"mine/alarm": ALARM},
-    "hw2": {"mine/norms": NORMS},
-    "hw3": {"mine/spread": SPREAD},
+    "hw2": {"mine/spread": SPREAD, "mine/norms": NORMS},
     "quiz1": {"mine/alarm": ALARM},
     "midterm": {
         "linear_algebra/product_shapes": {"two_factors": 1, "defined": 2, "product_shape": 3},

@@ -13,9 +13,9 @@ from tests.term.students import answers, module, saved, zipped
 WORKSHEET = ["Identifier", "Full name", "Email address", "Group", "Grade", "Maximum Grade"]
 WORKSHEET += ["Last modified (submission)", "Last modified (grade)", "Feedback comments"]
 RESUBMITS, TWO_FILES, TEAM = 4, 5, (6, 7)
-HOURS_LATE = {"hw1": {1: 3, 2: 30, RESUBMITS: 2}, "hw2": {1: 20, 3: 80, 6: 26}, "hw3": {2: 50}}
-EXCUSED, ABSENT = ("s1002", "quiz1"), ("s1001", "hw2")
-EXTRA_HOURS = {("s1003", "hw3"): 40, ("s1008", "hw2"): 26}
+HOURS_LATE = {"hw1": {1: 20, 2: 3, 3: 80, 6: 20}, "hw2": {1: 3, 2: 70, RESUBMITS: 2, 6: 26}}
+EXCUSED, ABSENT = ("s1002", "quiz1"), ("s1001", "hw1")
+EXTRA_HOURS = {("s1003", "hw2"): 40, ("s1008", "hw1"): 20}
 
 
 def read_rows(path):
