@@ -13,7 +13,7 @@ PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
 
 
 def follow(page, cli, folder):
-    """Do as a reader would: save each named file, and run each `sh` block. Return the last folder."""
+    """Save each named file and run each `sh` block, as a reader would. Return the last folder."""
     for language, block in re.findall(r"```(\w*)\n(.*?)```", page.read_text("utf-8"), re.DOTALL):
         if named := re.match(r"# (\S+\.\w+)\n", block):
             write_files(folder, {named[1]: block})

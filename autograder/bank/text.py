@@ -13,6 +13,8 @@ import sympy
 
 from autograder.bank.draw import exact
 
+_BRACKETS: dict[type, str] = {tuple: "({})", set: r"\{{{}\}}"}
+
 
 def latex(value: Any, entry: Callable[[Any], str] | None = None) -> str:
     """Text stays as it is, a list is joined by commas, and anything else becomes LaTeX."""
@@ -26,7 +28,7 @@ def latex(value: Any, entry: Callable[[Any], str] | None = None) -> str:
     if isinstance(value, list | tuple | set):
         items = sorted(value) if isinstance(value, set) else value
         inside = ", ".join(latex(item, entry) for item in items)
-        return {tuple: "({})", set: r"\{{{}\}}"}.get(type(value), "{}").format(inside)
+        return _BRACKETS.get(type(value), "{}").format(inside)
     if entry is not None:
         return entry(value)
     if isinstance(value, int | np.integer | sympy.Integer):
@@ -36,7 +38,7 @@ def latex(value: Any, entry: Callable[[Any], str] | None = None) -> str:
     if isinstance(value, Fraction | sympy.Rational):
         top, bottom = value.numerator, value.denominator
         return rf"{'-' * (top < 0)}\frac{{{abs(top)}}}{{{bottom}}}" if bottom > 1 else str(top)
-    return getattr(value, "latex", None) or sympy.latex(value)
+    return str(getattr(value, "latex", None) or sympy.latex(value))
 
 
 def _plain(number: Decimal) -> str:

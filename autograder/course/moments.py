@@ -117,4 +117,4 @@ def _reading(text: str, blank: datetime, **order: bool) -> tuple[datetime, str]:
 
     if len(text) > 100:
         raise ValueError("too long for a date")
-    return parser.parse(text, default=blank, tzinfos=zone, **order), abbreviations[-1]  # type: ignore[arg-type]
+    return parser.parse(text, default=blank, tzinfos=zone, **order), abbreviations[-1]  # type: ignore[call-overload]

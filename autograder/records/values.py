@@ -25,14 +25,14 @@ class _Tagged(msgspec.Struct, array_like=True, frozen=True, gc=False, tag_field=
     pass
 
 
-class Items(_Tagged, tag="items"):
+class Items(_Tagged, frozen=True, tag="items"):
     """A container. A dict alternates keys and values."""
 
     type: Literal["list", "tuple", "set", "dict"]
     items: tuple[Data, ...]
 
 
-class Array(_Tagged, tag="array"):
+class Array(_Tagged, frozen=True, tag="array"):
     """A numpy array, or with no shape a numpy scalar."""
 
     dtype: str
@@ -40,14 +40,14 @@ class Array(_Tagged, tag="array"):
     content: bytes
 
 
-class Spelled(_Tagged, tag="spelled"):
+class Spelled(_Tagged, frozen=True, tag="spelled"):
     """A value that JSON has no exact form for."""
 
     type: Literal["int", "float", "fraction", "complex", "rng"]
     text: str
 
 
-class Source(_Tagged, tag="source"):
+class Source(_Tagged, frozen=True, tag="source"):
     """A function as public source: `name`, once `text` has run with `bindings` as its globals."""
 
     name: str
@@ -55,14 +55,14 @@ class Source(_Tagged, tag="source"):
     bindings: Items
 
 
-class Symbolic(_Tagged, tag="symbolic"):
+class Symbolic(_Tagged, frozen=True, tag="symbolic"):
     """A sympy value among a problem's givens, as the tree that rebuilds it."""
 
     head: str
     args: tuple[Data, ...]
 
 
-class Opaque(_Tagged, tag="opaque"):
+class Opaque(_Tagged, frozen=True, tag="opaque"):
     """Something that is not plain data. It equals no key."""
 
     type: str

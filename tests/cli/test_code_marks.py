@@ -33,9 +33,9 @@ PROBLEM = """
     def extreme(draw):
         yield (1000 + draw.rng.normal(size=3),)
 
-    @parts.function(
-        cases=[parts.group("ordinary", ordinary, points=1), parts.group("extreme", extreme, points=1)]
-    )
+    groups = [parts.group(cases.__name__, cases, points=1) for cases in (ordinary, extreme)]
+
+    @parts.function(cases=groups)
     def softmax(z): "The softmax."
 
     @parts.function(cases=ordinary)
@@ -252,8 +252,8 @@ CLASS = {f"top_{name}.py": (on_top(line), {}) for name, line in HARMLESS_TOPS.it
     "biased.py": (changed("random() < p", "random() > p"), lost("flip", "wrong", "frequency")),
     "one_step.py": (changed("range(steps)", "range(1)"), lost("descend", "wrong", "centre")),
     "no_predict.py": (changed("def predict", "def guess"), lost("Mean", "crashed", "predict")),
-    "blank.py": ("", {part: ("missing", 0, "") for part in FULL}),
-    "two/a/hw.py": (RIGHT, {part: ("held", None, "") for part in FULL}),
+    "blank.py": ("", dict.fromkeys(FULL, ("missing", 0, ""))),
+    "two/a/hw.py": (RIGHT, dict.fromkeys(FULL, ("held", None, ""))),
 }
 BESIDE = {
     "helped/helpers.py": RIGHT,
