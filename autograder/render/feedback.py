@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from autograder.course.issued import Issued, Variant
 from autograder.course.standings import Standing
 from autograder.records.paper import Paper
-from autograder.records.result import OUTCOME_LABELS, Mark, show_points
+from autograder.records.result import Mark, show_points
 from autograder.render.pages import render_page
 from autograder.render.plain import to_text
 from autograder.selfcheck.report import mark_lines
@@ -37,7 +37,7 @@ def mark_text(mark: Mark, reveal: bool) -> str:
     lines = [*mark_lines(replace(mark, advice=to_text(mark.advice))), mark.hint if reveal else ""]
     lines.append(mark.comment and f"from staff: {mark.comment}")
     details = textwrap.indent("\n".join(filter(None, lines)), "    ")
-    return f"{mark.name}: {score}. {OUTCOME_LABELS[mark.outcome]}\n{details}".rstrip()
+    return f"{mark.name}: {score}. {mark.label}\n{details}".rstrip()
 
 
 def feedback_text(issued: Issued, standing: Standing, reveal: bool) -> str:
