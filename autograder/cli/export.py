@@ -11,11 +11,12 @@ DEFAULT_VARIANTS = 20
 
 
 def _gradescope(assignment: Assignment, roster: Path | None) -> Export:
+    from autograder.course.download import course_roster
     from autograder.course.roster import read_roster
     from autograder.course.store import working_on
     from autograder.render.exports import gradescope
 
-    roster = roster or (assignment.policy.roster if assignment.policy else None)
+    roster = roster or course_roster(assignment)
     with working_on(assignment.bank.course, assignment.id):
         return gradescope.write(assignment, read_roster(roster).students if roster else [])
 

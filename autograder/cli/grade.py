@@ -11,7 +11,7 @@ from autograder.course.assignment import Assignment, read_assignment
 from autograder.course.batch import grade_stored
 from autograder.course.classes import Class, read_class
 from autograder.course.current import current_record
-from autograder.course.download import take_in, within
+from autograder.course.download import course_roster, earlier_roster, take_in, within
 from autograder.course.leftovers import one_scratch_folder
 from autograder.course.report import Report, by_id, make_report, some
 from autograder.course.roster import read_roster
@@ -70,7 +70,11 @@ def _summary(report: Report, moves: list[Move], sent: list[Sent], out: Path) -> 
 @click.argument("path", metavar="ASSIGNMENT", type=FILE)
 @click.argument("submissions", required=False, type=click.Path(exists=True, path_type=Path))
 @click.option("--out", type=FOLDER, required=True)
-@click.option("--roster", type=FILE, help="Ties an LMS's ids to yours.  [default: course.toml's]")
+@click.option(
+    "--roster",
+    type=FILE,
+    help="The class.  [default: course.toml's, or the last used]",
+)
 @click.option("--worksheet", type=FILE, help="Moodle's grading worksheet, to be filled in.")
 @click.option("--reveal", is_flag=True, help="Put keys and worked solutions in the feedback.")
 @click.option("--yes", is_flag=True, help="Reveal even while students can still hand in.")
@@ -102,15 +106,17 @@ def command(
     """
     assignment = read_assignment(path)
     course = assignment.bank.course
-    places = [within(course, each) for each in (out, roster, worksheet)]
-    options = Options(places[0], places[1], places[2], sandbox, reveal)
-    roster = roster or (assignment.policy.roster if assignment.policy else None)
-    enrolled = read_roster(roster) if roster else None
     with (
         working_on(course, assignment.id),
         one_scratch_folder(course, assignment.id),
         open_store(course) as store,
     ):
+        if not (roster or course_roster(assignment)):
+            roster = earlier_roster(assignment, store, needed=submissions is not None)
+        places = [within(course, each) for each in (out, roster, worksheet)]
+        options = Options(places[0], places[1], places[2], sandbox, reveal)
+        roster = roster or course_roster(assignment)
+        enrolled = read_roster(roster) if roster else None
         issued = current_record(assignment, partial(_choose_keys, keys))
         download = take_in(assignment, issued, store, submissions, enrolled, options)
         count, moves = grade_stored(

@@ -21,6 +21,21 @@ def within(course: Path, path: Path | None) -> str:
     return Path(os.path.relpath(path.resolve(), course)).as_posix() if path else ""
 
 
+def course_roster(assignment: Assignment) -> Path | None:
+    return assignment.policy.roster if assignment.policy else None
+
+
+def earlier_roster(assignment: Assignment, store: Store, needed: bool = False) -> Path | None:
+    """The one that `grade` was last given. Without it, a download would go to other ids."""
+    before = store.assignments().get(assignment.id)
+    if not (before and before.options.roster):
+        return None
+    path = assignment.bank.course / before.options.roster
+    if needed and not path.is_file():
+        raise InputError(f"{assignment.id} was graded with {path}, which is gone. Give --roster.")
+    return path if path.is_file() else None
+
+
 def _account(origin: Origin) -> tuple[str, str, str]:
     return origin.layout, origin.user, origin.name
 
@@ -84,11 +99,16 @@ def take_in(
         raise assignment.fault("id", message)
     ledger, notes = (before.ledger, before.notes) if before else ([], [])
     if source is not None:
-        known = issued.header.students
+        known = {*issued.header.students}
+        if roster is None:  # So that a later S1001.py is s1001's, and no second student.
+            named = (
+                each for each in store.attempts(assignment.id) if each.origin.layout == "plain"
+            )
+            known.update(student for each in named for student in each.students)
         if is_sheet(source):
             intake = take_in_sheet(source, issued, store, roster)
         else:
-            intake = collect(source, assignment.cover.file, roster, assignment.zone, known)
+            intake = collect(source, assignment.cover.file, roster, assignment.zone, sorted(known))
         if not intake.ledger:
             raise InputError(f"There are no files in {source}.")
         _follow_roster(store, assignment.id, intake.attempts)

@@ -8,7 +8,8 @@ from autograder.course.assignment import Assignment
 from autograder.course.candidates import decided
 from autograder.course.classes import read_class
 from autograder.course.current import current_record
-from autograder.course.report import by_id, last_roster
+from autograder.course.download import course_roster, earlier_roster
+from autograder.course.report import by_id
 from autograder.course.roster import read_roster
 from autograder.course.standings import blank_result, part_of
 from autograder.course.store import Options, Store
@@ -37,8 +38,7 @@ class Lookup:
         registered = store.assignments().get(assignment.id)
         self.options = registered.options if registered else Options()
         self.issued = issued = current_record(assignment)
-        roster = roster or last_roster(assignment.bank.course, filter(None, [registered]))
-        roster = roster or (assignment.policy.roster if assignment.policy else None)
+        roster = roster or earlier_roster(assignment, store) or course_roster(assignment)
         enrolled = by_id(read_roster(roster) if roster else None)
         graded = read_class(assignment, issued, store, enrolled)
         self.standings = {each.student: each for each in graded.standings}
