@@ -43,10 +43,12 @@ def _subjects(
 
 
 def _export(decider: Decider, store: Store, part: str, folder: Path, markers: list[str]) -> None:
+    from autograder.course.batch import require_graded
     from autograder.render.marking_sheets import jobs_for, write_sheets
     from autograder.render.output import writing
 
     assignment = decider.assignment
+    require_graded(decider.lookup.issued, store)
     if not (attempts := jobs_for(decider.lookup, part)):
         click.echo("No graded attempt waits for a person's mark.")
         return

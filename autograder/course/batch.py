@@ -18,6 +18,7 @@ from autograder.course.integrity.fingerprints import fingerprint as likeness_of
 from autograder.course.issued import Issued
 from autograder.course.parallel import spread
 from autograder.course.store import Graded, Handed, Move, Store, now
+from autograder.errors import InputError
 from autograder.marking.verdict import fingerprint
 from autograder.records.result import Mark, show_points
 from autograder.runner.probe import require_sandbox
@@ -130,6 +131,31 @@ def _moves(attempt: Handed, before: Graded, after: Graded) -> Iterator[Move]:
             yield Move(attempt.students, mark.name, _shown(old), _shown(mark), cause, now())
 
 
+def _items(store: Store, name: str) -> Iterator[Item]:
+    chosen = {
+        student: decision.value
+        for student, decisions in store.decisions(name).items()
+        for decision in decisions
+        if decision.action == "variant"
+    }
+    for attempt in store.attempts(name):
+        yield attempt, next((chosen[each] for each in attempt.students if each in chosen), None)
+
+
+def require_graded(issued: Issued, store: Store) -> None:
+    """Refuse marks that are missing, or that go by other keys or variants than those in force."""
+    name, basis = issued.header.cover.assignment, Basis(issued, {}, sandbox=True)
+    stored = store.marks(name)
+    for item in _items(store, name):
+        cause = "a run was cut short"
+        if old := stored.get(item[0].id):
+            wanted = basis.of(item, old.code)
+            changed = (each for each in ("variant", "keys") if old.basis[each] != wanted[each])
+            cause = next((_REASONS[each] for each in changed), "")
+        if cause:
+            raise InputError(f"Grading of {name} is not finished: {cause}. Run `grade` on it.")
+
+
 def grade_stored(
     assignment: Assignment,
     issued: Issued,
@@ -144,16 +170,9 @@ def grade_stored(
     """Return how many attempts were graded, and the marks that moved."""
     data, stored = assignment.data_files(), store.marks(assignment.id)
     basis = Basis(issued, data, sandbox)
-    chosen = {
-        student: decision.value
-        for student, decisions in store.decisions(assignment.id).items()
-        for decision in decisions
-        if decision.action == "variant"
-    }
     items: list[Item] = []
-    for attempt in store.attempts(assignment.id):
-        item = attempt, next((chosen[each] for each in attempt.students if each in chosen), None)
-        old = stored.get(attempt.id)
+    for item in _items(store, assignment.id):
+        old = stored.get(item[0].id)
         if fresh or old is None or not old.final or old.basis != basis.of(item, old.code):
             items.append(item)
     if not items:

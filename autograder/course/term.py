@@ -4,21 +4,10 @@ from collections.abc import Collection
 from pathlib import Path
 
 from autograder.course import policy
-from autograder.course.candidates import decided
-from autograder.course.classes import Stored, in_categories, read_term, stored_assignments
+from autograder.course.batch import require_graded
+from autograder.course.classes import in_categories, read_term, stored_assignments
 from autograder.course.store import Store, now
 from autograder.errors import InputError
-
-
-def _awaits_regrade(stored: Stored) -> bool:
-    """Whether staff chose a variant that the stored marks do not go by yet."""
-    for student, own in stored.candidates.items():
-        attempt, graded = own[-1].attempt, own[-1].graded
-        members = attempt.students if attempt else (student,)
-        chosen = {decided(stored.decisions.get(each, []), "variant") for each in members} - {None}
-        if graded and chosen and graded.code not in chosen and attempt and attempt.main:
-            return True
-    return False
 
 
 def statements(
@@ -30,8 +19,7 @@ def statements(
     for each in stored:
         if len(placed) > 1:
             each.require_lasting_ids(enrolled)
-        if not store.is_graded(each.id) or _awaits_regrade(each):
-            raise InputError(f"Grading of {each.id} is not finished. Run `grade` on it to the end.")
+        require_graded(each.issued, store)
     term = read_term(course, stored, graded - placed, enrolled)
     if course.categories and not term.works:
         raise InputError("There are no students. Grade an assignment, or give a --roster.")
