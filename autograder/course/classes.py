@@ -30,6 +30,8 @@ class Stored:
         self.forgotten = {who for who, own in self.decisions.items() if decided(own, "forget")}
         self.full = issued.paper(issued.variant(next(iter(issued.lines)))).points
         maxima = Counter(own[-1].result.max for own in self.candidates.values())
+        if len(maxima) > 1:
+            del maxima[Decimal(0)]
         self.max: Decimal = maxima.most_common(1)[0][0] if maxima else self.full
         self.entry = policy.Assignment(self.id, self.max, cover.due)
 
@@ -87,7 +89,8 @@ def read_term(
                 attempts[each.id] = [candidate.for_policy(each.max) for candidate in own]
             if until := decided(made, "extension"):
                 extensions[each.id] = datetime.fromisoformat(until)
-            if decided(made, "excuse"):
+            all_dropped = own and each.max and not own[-1].result.max
+            if decided(made, "excuse") or all_dropped:
                 excused.add(each.id)
         works.append(policy.StudentWork(student, attempts, extensions, frozenset(excused)))
     entries = [each.entry for each in stored]

@@ -6,6 +6,7 @@ omits, with the reason.
 
 import html
 import re
+import statistics
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import ROUND_HALF_UP, Decimal
@@ -40,8 +41,11 @@ def canvas_gradebook(uploads: Sequence[Upload], column: str, left_out: LeftOut =
     """Return a CSV for Grades > Import. `column` is the title in Canvas, or "Title (its id)"."""
     if re.search(r"(Current|Final) (Score|Points|Grade)", column):
         raise InputError(f"Canvas ignores a column headed {column!r}. Rename the assignment.")
-    rows = []
+    # A dropped part of a pool leaves some papers another maximum, and Canvas has one for all.
+    most = statistics.mode([_decimal(upload.max) for upload in uploads] or [Decimal(0)])
+    rows = [["    Points Possible", "", "", "", "", _mark(most)]] if uploads else []
     for upload, total in _marked(uploads, left_out):
+        scaled = total * most / _decimal(upload.max) if upload.max else total
         student = upload.student or Student(upload.id)
         canvas, sis = _own_id(upload, "canvas"), student.lms_ids.get("sis", "")
         if not (canvas or sis):
@@ -50,10 +54,7 @@ def canvas_gradebook(uploads: Sequence[Upload], column: str, left_out: LeftOut =
                 continue
             sis = upload.id
         login = student.lms_ids.get("login", "")
-        rows.append([student.name or upload.id, canvas, sis, login, student.section, _mark(total)])
-    maxima = {_mark(_decimal(upload.max)) for upload in uploads}
-    if len(maxima) == 1:
-        rows.insert(0, ["    Points Possible", "", "", "", "", maxima.pop()])
+        rows.append([student.name or upload.id, canvas, sis, login, student.section, _mark(scaled)])
     columns = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", column]
     return sheet_bytes(columns, rows, ".csv")
 
