@@ -9,6 +9,7 @@ import click
 
 from autograder import __version__
 from autograder.errors import InputError
+from autograder.render.terminal import inert
 from autograder.runner.startup import tune_process
 
 COMMANDS = {
@@ -47,7 +48,7 @@ class Commands(click.Group):
         try:
             return super().invoke(ctx)
         except InputError as error:
-            raise BadInput(str(error)) from None
+            raise BadInput(inert(str(error))) from None
         except BrokenPipeError:
             raise
         except OSError as error:

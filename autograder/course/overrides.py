@@ -1,5 +1,6 @@
 """Turns what staff ask for into checked decisions. Nothing here writes to the store."""
 
+import re
 from dataclasses import dataclass
 from datetime import time
 from decimal import Decimal
@@ -20,6 +21,7 @@ MAX_COMMENT = 10_000
 _END_OF_DAY = time(23, 59, 59)
 _FOR_EVERYONE: tuple[Action, ...] = ("drop", "full")
 _OPPOSITE: dict[Action, Action] = {"drop": "full", "full": "drop"}
+_NOT_TEXT = re.compile("[\ud800-\udfff]")
 _OPTIONS = {"extension": "until"}
 
 
@@ -43,6 +45,8 @@ class Decider:
             if (due := self.assignment.cover.due) and until <= due:
                 raise InputError(f"--until: {until} is no later than the due time, {due}.")
             value = until.isoformat()
+        if _NOT_TEXT.search(value + self.who + self.why):
+            raise InputError("The text is not UTF-8. Set the terminal to UTF-8, or use --from.")
         standing = self.lookup.standings.get(student)
         digest = standing.digest if standing else ""
         return Decision(student, part, action, value, self.who, self.why, now(), digest)
