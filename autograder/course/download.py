@@ -101,10 +101,8 @@ def take_in(
     if source is not None:
         known = {*issued.header.students}
         if roster is None:  # So that a later S1001.py is s1001's, and no second student.
-            named = (
-                each for each in store.attempts(assignment.id) if each.origin.layout == "plain"
-            )
-            known.update(student for each in named for student in each.students)
+            for earlier in store.attempts(assignment.id):
+                known.update(earlier.students if earlier.origin.layout == "plain" else ())
         if is_sheet(source):
             intake = take_in_sheet(source, issued, store, roster)
         else:
