@@ -78,8 +78,9 @@ generative = parts.choice(
     points=2,
 )
 posterior = parts.number(
-    r"""A spam filter holds $P(y=1)=<<prior|decimal>>$, $P(x=1\mid y=0)=<<rates[0]|decimal>>$ and
-    $P(x=1\mid y=1)=<<rates[1]|decimal>>$, where $x$ and $y$ are each 0 or 1. Use it to predict:
+    r"""A message has $y=1$ if it is spam, and $x=1$ if it has a link; otherwise each is 0. A filter
+    holds $P(y=1)=<<prior|decimal>>$, $P(x=1\mid y=0)=<<rates[0]|decimal>>$ and
+    $P(x=1\mid y=1)=<<rates[1]|decimal>>$. Use it to predict:
     find $P(y=1\mid x=<<seen>>)$.""",
     points=2,
 )

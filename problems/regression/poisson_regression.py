@@ -29,12 +29,15 @@ def givens(draw):
     w = draw.vector(2, between=(-6, 6), exclude=[0]) / 10
     x = draw.vector(2, between=(-2, 3), exclude=[0])
     draw.require(w.dot(x) != 0, "a score that is not 0")
+    exposure, seen = draw.integer(2, 5), draw.integer(2, 7)
+    miss = float(exposure) * np.exp(float(w.dot(x))) - float(seen)
+    draw.require(abs(miss) > 0.3, "a gradient that rounding the mean does not swamp")
     return {
         "story": list(draw.choice(STORIES)),
         "w": w,
         "x": x,
-        "exposure": draw.integer(2, 5),
-        "seen": draw.integer(2, 7),
+        "exposure": exposure,
+        "seen": seen,
         "feature": draw.integer(1, 2),
         "rise": draw.integer(2, 4),
         "shared": draw.integer(2, 5),

@@ -35,8 +35,19 @@ def objective(variances):
     return f"{over('norm(X*w - y)^2', 2 * noise)} + {over('norm(w)^2', 2 * prior)}"
 
 
-def strength(variances, scale):
-    return variances[0] / variances[1] / divisor(scale, sympy.Symbol("n"))
+def term_weights(objective):
+    """What multiplies the squared norm of w, and what the squared error. X = 0 leaves the first."""
+    penalty, both = (
+        objective.at(X=[[x]], y=[0], w=[1]) - objective.at(X=[[x]], y=[0], w=[0]) for x in (0, 1)
+    )
+    return sympy.cancel(penalty), sympy.cancel(both - penalty)
+
+
+def strength(term_weights, scale):
+    penalty, data = term_weights
+    if penalty == 0 or data == 0:
+        raise ValueError("A ridge objective has both terms.")
+    return penalty / data / divisor(scale, sympy.Symbol("n"))
 
 
 def ratio(strength, scale, widths):
@@ -68,22 +79,22 @@ def not_negated(variances):
 
 
 @mistake(strength, says="A wider prior should penalise less, and noisier data should count less.")
-def upside_down(variances, scale):
-    return strength(variances[::-1], scale)
+def upside_down(term_weights, scale):
+    return strength(term_weights[::-1], scale)
 
 
 @mistake(
     strength, says=r"Here the data term has a factor $\frac12$, and the penalty none.", credit=0.5
 )
-def half_dropped(variances, scale):
-    return without_half(scale) and strength(variances, without_half(scale))
+def half_dropped(term_weights, scale):
+    return without_half(scale) and strength(term_weights, without_half(scale))
 
 
 @mistake(
     strength, says="The data term is averaged, so the penalty must shrink with it.", credit=0.5
 )
-def summed(variances, scale):
-    return without_mean(scale) and strength(variances, without_mean(scale))
+def summed(term_weights, scale):
+    return without_mean(scale) and strength(term_weights, without_mean(scale))
 
 
 @mistake(estimate, says="That is the maximum-likelihood estimate, which ignores the prior.")

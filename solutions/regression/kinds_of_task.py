@@ -1,5 +1,5 @@
 from functools import cache
-from itertools import product
+from itertools import combinations, product
 
 import sympy
 
@@ -8,11 +8,11 @@ from problems.regression.kinds_of_task import KINDS, MODELS, TARGETS
 from solutions._claims import holding, misjudging, review
 
 explanation = r"""
-Is the task <<kinds[0]>>?
+In the first list, is the task <<kinds[0]>>?
 
 <<first_verdicts>>
 
-Is the task <<kinds[1]>>?
+In the second list, is the task <<kinds[1]>>?
 
 <<second_verdicts>>
 
@@ -37,7 +37,7 @@ KIND = {
 WHY = {
     CLASSES: "The labels are only names, whether or not they are written as numbers.",
     RANKS: "The labels have an order, but no unit measures the gaps.",
-    QUANTITIES: "Differences have a unit.",
+    QUANTITIES: "It is a quantity: differences have a unit.",
 }
 FACTS = {
     "joint": (True, "It is the joint distribution."),
@@ -137,6 +137,8 @@ def no_prior(prior, rates, seen):
 
 
 # Two equally faithful ways to write three labels as numbers: other units, or other codes.
+# Which codings are faithful is a judgement about meaning, as KIND is. So the proofs that use them
+# only check that the two judgements agree under the statement's definitions.
 CODINGS = {
     "rain": ([0, 10, 40], [0, 1, 4]),  # millimetres and centimetres
     "delay": ([1, 2, 5], [60, 120, 300]),  # minutes and seconds
@@ -155,8 +157,11 @@ CODINGS = {
 
 def invariant(key):
     """The kind of a label is what all its faithful codings agree on."""
-    one, other = (sympy.Rational(c - b, b - a) for a, b, c in CODINGS[key])
-    return QUANTITIES if one == other else RANKS if one * other > 0 else CLASSES
+    one, other = ([b - a for a, b in combinations(codes, 2)] for codes in CODINGS[key])
+    stretches = {sympy.Rational(new, old) for old, new in zip(one, other, strict=True)}
+    if min(stretches) < 0:  # some pair of labels changes order
+        return CLASSES
+    return QUANTITIES if len(stretches) == 1 else RANKS
 
 
 @proof(first_kind)

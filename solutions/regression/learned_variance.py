@@ -4,6 +4,7 @@ import numpy as np
 import sympy
 
 from autograder import mistake, proof, where
+from autograder.bank.answers import Expression
 from problems.regression.learned_variance import CLAIMS
 from solutions._claims import holding, misjudging, review
 from solutions.estimation._calculus import average
@@ -66,8 +67,20 @@ def objective(data_term, parameter):
     return f"{data_term} {FORMS[parameter][1]}"
 
 
-def best(parameter, averaged):
-    return FORMS[parameter][2].format("E" if averaged else "E/n")
+@cache
+def only_root(slope, variance):
+    (root,) = sympy.solve(slope, variance)
+    return root
+
+
+def best_variance(objective, parameter):
+    s = Expression(FORMS[parameter][2].format("v"), {"v": "positive"}).at()
+    (variance,) = s.free_symbols
+    return only_root(objective.at(s=s).diff(variance), variance)
+
+
+def best(best_variance, parameter):
+    return FORMS[parameter][2].format(best_variance)
 
 
 def errors(ys, fitted):
@@ -104,13 +117,13 @@ def half_dropped(data_term, parameter):
 
 
 @mistake(best, says=r"That is the best $\sigma^2$. Look at what $s$ stands for.", credit=0.5)
-def variance_given(parameter, averaged):
-    return None if parameter == "variance" else best("variance", averaged)
+def variance_given(best_variance, parameter):
+    return None if parameter == "variance" else best(best_variance, "variance")
 
 
 @mistake(best, says="That is the root mean squared error, which is not a variance.", credit=0.5)
-def root_mean(parameter, averaged):
-    return best("standard deviation", averaged) if parameter == "variance" else None
+def root_mean(best_variance, parameter):
+    return best(best_variance, "standard deviation") if parameter == "variance" else None
 
 
 @mistake(learned, says="Maximum likelihood makes no correction for bias.", credit=0.5)

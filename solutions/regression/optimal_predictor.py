@@ -13,7 +13,7 @@ The expected 0-1 cost is $1-P(Y=\hat y\mid x)$, so the mode is optimal: $<<for_z
 For the asymmetric cost, let $F=P(Y\le\hat y\mid x)$. Raising $\hat y$ adds <<over>> a unit with
 probability $F$, and saves <<under>> a unit with probability $1-F$. That pays until $F$ passes
 $<<under/(under + over)>>$. At the five values $F$ is $<<cumulative|decimal>>$, so the optimal
-prediction is the quantile $<<for_asymmetric>>$.
+prediction is the first value at which it does, a quantile: $<<for_asymmetric>>$.
 
 With $p=P(Y=1\mid x)$, predicting 1 costs $a(1-p)<% if fee %>+<<[fee]|terms(["p"])>><% endif %>$ on
 average, and predicting 0 costs $bp$. Set the two equal and solve for

@@ -31,8 +31,9 @@ def mean(w, x, exposure):
     return exposure * sympy.exp(w.dot(x))
 
 
-def factor(w, feature, rise):
-    return sympy.exp(rise * w[feature - 1])
+def factor(mean, w, x, exposure, feature, rise):
+    # A student may divide the new count by the old one as they wrote it down, rounded.
+    return exposure * sympy.exp(w.dot(x) + rise * w[feature - 1]) / mean
 
 
 def grad(mean, seen, x):
@@ -66,7 +67,7 @@ def additive(w, feature, rise):
 
 @mistake(factor, says="Each unit of the rise multiplies the mean again; the factors do not add.")
 def factors_added(w, feature, rise):
-    return rise * factor(w, feature, 1)
+    return rise * sympy.exp(w[feature - 1])
 
 
 @mistake(grad, says="That is the gradient of the log-likelihood, not of the loss.", credit=0.5)

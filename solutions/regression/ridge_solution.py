@@ -11,7 +11,7 @@ explanation = r"""
 <% set k = [scale]|terms(["\\lambda"]) %>
 Half the gradient is $X^\top(Xw-y)+<<k>> w$, which is 0 when $(X^\top X+<<k>> I)w=X^\top y$. That
 matrix is positive definite, so $w=<<minimiser>>$. Here $X^\top X=<<X.T*X>>$ and
-$X^\top y=<<X.T*y>>$, so $w=<<weights>>$.
+$X^\top y=<<X.T*y>>$, so $w=<<weights>>\approx<<weights|sig>>$.
 
 Each $v_j$ is an eigenvector of $X^\top X+<<k>> I$, with the eigenvalue $\sigma_j^2+<<k>>$, and
 $X^\top y=\sum_j\sigma_j(u_j^\top y)v_j$. So

@@ -3,7 +3,7 @@ from functools import cache
 import numpy as np
 import sympy
 
-from autograder import mistake, proof
+from autograder import accept, expect, mistake, proof
 from problems.regression.softmax_regression import CLAIMS
 from solutions._claims import holding, misjudging, review
 from solutions.methods._logs import normalised
@@ -59,6 +59,18 @@ def slope(label, moved):
 
 def row_gradient(probabilities, x, label, row):
     return (probabilities[row - 1] - int(row == label)) * x
+
+
+@accept(row_gradient)
+def from_the_other_classes(answer, probabilities, x, label, row):
+    """p_y - 1 is also minus the sum of the other two, which differs once all three are rounded."""
+    slope = probabilities[row - 1] - int(row == label) * sum(probabilities)
+    for given, wanted in zip(answer, map(float, slope * x), strict=True):
+        half_unit = 10 ** (np.floor(np.log10(abs(wanted))) - 2) / 2
+        expect(
+            abs(float(given) - wanted) <= half_unit * (1 + 1e-9),
+            "Find the slope of the loss by this row's logit, and then use the chain rule.",
+        )
 
 
 def facts(offered):

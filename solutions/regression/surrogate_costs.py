@@ -98,10 +98,14 @@ def working(kind, weight, heavy):
     return [Expression(each.formula, symbols).latex for each in best_score(kind, weight, heavy)]
 
 
+@cache
+def only_zero(score):
+    (p,) = (root for root in sympy.solve(score) if 0 < root < 1)
+    return p
+
+
 def switch(best_score):
-    # Whatever the weight, the sign changes at a fraction with a small denominator.
-    fractions = (sympy.Rational(top, bottom) for bottom in range(2, 8) for top in (1, bottom - 1))
-    return next(p for p in fractions if best_score.at(p=p) == 0)
+    return only_zero(best_score.at())
 
 
 def least_threshold_cost(scores, y, false_alarm, miss):
