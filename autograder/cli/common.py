@@ -26,7 +26,3 @@ def progress(items: Iterable[Item], length: int, label: str) -> Iterator[Item]:
     hidden = not length
     with click.progressbar(items, length, label, hidden, show_pos=True, file=sys.stderr) as bar:
         yield from bar
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -2,12 +2,13 @@ from pathlib import Path
 
 import click
 
-from autograder.cli.common import FILE, FOLDER, counted, progress
+from autograder.cli.common import FILE, FOLDER, progress
 from autograder.course.assignment import Assignment, read_assignment
 from autograder.course.issued import Issued
 from autograder.course.issuing import MAX_VARIANTS, issue
 from autograder.course.roster import read_roster
 from autograder.course.store import working_on
+from autograder.course.words import plural
 from autograder.render.handout import handouts, write_handouts
 from autograder.render.output import Output, writing
 
@@ -24,7 +25,7 @@ def _write_paper(output: Output, assignment: Assignment, issued: Issued) -> list
     files = ", ".join(str(output.folder / name) for name in press.write(output))
     moved = ["The answer boxes moved, so papers printed earlier no longer match these."]
     return [
-        f"Print {files} double-sided: {counted(press.layout.sheets, 'sheet')} for each paper.",
+        f"Print {files} double-sided: {plural(press.layout.sheets, 'sheet')} for each paper.",
         f"Keys, and sheets for typing in answers or points, are in {output.folder / 'staff'}.",
         *moved * press.moved,
     ]
@@ -71,7 +72,7 @@ def command(
             output.require_room()
             # The record comes first, so that no handout exists without its key.
             issued.write(assignment.record_path)
-    click.echo(f"Wrote {counted(count, 'handout')} to {out / 'handouts'}.")
+    click.echo(f"Wrote {plural(count, 'handout')} to {out / 'handouts'}.")
     post = "Unless this is an exam, post" if pdf else "Post"
     click.echo(f"{post} {out / archive} for the class: each student gets their own from it.")
     if pdf and any(owner.startswith("group ") for owner in issued.header.owners):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from autograder.cli.common import FILE, FOLDER, counted, progress, workers_option
+from autograder.cli.common import FILE, FOLDER, progress, workers_option
 from autograder.course import policy
 from autograder.course.assignment import Assignment, read_assignment
 from autograder.course.batch import grade_stored
@@ -13,9 +13,10 @@ from autograder.course.classes import Class, read_class
 from autograder.course.current import current_record
 from autograder.course.download import course_roster, earlier_roster, take_in, within
 from autograder.course.leftovers import one_scratch_folder
-from autograder.course.report import Report, by_id, make_report, some
+from autograder.course.report import Report, by_id, make_report
 from autograder.course.roster import read_roster
 from autograder.course.store import Move, Options, now, open_store, working_on
+from autograder.course.words import plural, some
 from autograder.errors import InputError
 from autograder.render.grades import grades_csv, write_students
 from autograder.render.lms_files import Sent, write_uploads
@@ -58,7 +59,7 @@ def _summary(report: Report, moves: list[Move], sent: list[Sent], out: Path) -> 
         moved = [
             f"{', '.join(m.students)}, {m.part}: {m.before} -> {m.after}, as {m.why}" for m in moves
         ]
-        lines += [f"\n{counted(len(moves), 'mark')} moved (all are in moved.csv):"]
+        lines += [f"\n{plural(len(moves), 'mark')} moved (all are in moved.csv):"]
         lines += [f"  {line}" for line in some(moved)]
     if attention:
         entries = [f"{', '.join(some(i.subjects, 6))}: {i.what}\n  {i.settle}" for i in attention]
@@ -143,8 +144,8 @@ def command(
             analysis = write_overview(output, report, store, sent)
     waiting = sum(each.total is None for each in standings)
     click.echo(
-        f"{counted(len(standings), 'student')}: {counted(count, 'attempt')} graded now, "
-        f"{counted(waiting, 'total')} incomplete. Open {out / 'index.html'}."
+        f"{plural(len(standings), 'student')}: {plural(count, 'attempt')} graded now, "
+        f"{plural(waiting, 'total')} incomplete. Open {out / 'index.html'}."
     )
     for line in _summary(report, moves, sent, out):
         click.echo(inert(line))

@@ -3,12 +3,13 @@ from pathlib import Path
 import click
 
 from autograder.bank.folders import course_of
-from autograder.cli.common import FILE, FOLDER, counted
+from autograder.cli.common import FILE, FOLDER
 from autograder.course.policy import read_course
-from autograder.course.report import by_id, last_roster, some
+from autograder.course.report import by_id, last_roster
 from autograder.course.roster import read_roster
 from autograder.course.store import open_store
 from autograder.course.term import statements
+from autograder.course.words import plural, some
 from autograder.errors import InputError
 from autograder.render.gradebook import write_gradebook
 from autograder.render.output import writing
@@ -38,7 +39,7 @@ def command(path: Path | None, out: Path, roster: Path | None) -> None:
     with writing(out, "gradebook") as output:
         sent = write_gradebook(output, course, found, enrolled)
     waiting = [each.student for each in found if each.total is None]
-    lines = [f"Wrote {out / 'gradebook.csv'} and {counted(len(found), 'statement')}."]
+    lines = [f"Wrote {out / 'gradebook.csv'} and {plural(len(found), 'statement')}."]
     if waiting:
         lines.append(f"Incomplete (see the column 'waits for'): {', '.join(some(waiting))}")
     lines += [f"Note: {note}" for note in notes]

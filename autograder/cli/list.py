@@ -5,7 +5,8 @@ from pathlib import Path
 import click
 
 from autograder.bank.catalogue import DIFFICULTIES, KINDS, Entry, catalogue
-from autograder.cli.common import bank_here, counted, progress
+from autograder.cli.common import bank_here, progress
+from autograder.course.words import plural
 from autograder.errors import InputError, did_you_mean
 
 
@@ -68,7 +69,7 @@ def command(
 
         shown = progress(samples(bank, entries), len(entries), "Drawing samples")
         write_page(html, catalogue_page(entries, list(shown)))
-        click.echo(f"Wrote {counted(len(entries), 'problem')} to {html}.")
+        click.echo(f"Wrote {plural(len(entries), 'problem')} to {html}.")
     elif as_json:
         public = [{k: v for k, v in entry.items() if k != "text"} for entry in entries]
         click.echo(json.dumps(public, indent=1))
@@ -79,4 +80,4 @@ def command(
             f"{str(entry['minutes']) + ' min' if entry['minutes'] else '':>6}  {entry['title']}"
             for entry in entries
         ]
-        click.echo("\n".join([*lines, counted(len(entries), "problem")]))
+        click.echo("\n".join([*lines(len(entries), "problem")]))

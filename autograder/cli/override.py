@@ -3,14 +3,15 @@ from pathlib import Path
 
 import click
 
-from autograder.cli.common import FILE, FOLDER, counted
+from autograder.cli.common import FILE, FOLDER
 from autograder.course.assignment import read_assignment
 from autograder.course.cells import read_number
 from autograder.course.lookup import Lookup
 from autograder.course.marksheets import read_decisions
 from autograder.course.overrides import YES, Decider, describe
-from autograder.course.report import grade_command, some
+from autograder.course.report import grade_command
 from autograder.course.store import Action, Decision, Store, open_store, working_on
+from autograder.course.words import plural, some
 from autograder.render.terminal import inert
 
 SHEETS = click.Path(exists=True, path_type=Path)
@@ -55,7 +56,7 @@ def _export(decider: Decider, store: Store, part: str, folder: Path, markers: li
     with writing(folder, f"export-{assignment.id}") as output:
         counts = write_sheets(output, store, assignment.cover.title, attempts, markers)
     for marker, count in counts.items():
-        click.echo(f"{folder / marker}.xlsx: {counted(count, 'answer')}, shown in {marker}.html")
+        click.echo(f"{folder / marker}.xlsx: {plural(count, 'answer')}, shown in {marker}.html")
     click.echo(f"Bring them back with: autograder override {assignment.path} --from {folder}")
 
 
@@ -158,7 +159,7 @@ def command(
             return _export(decider, store, part, export, markers or [decider.who])
         if sheets:
             decisions, blank = read_decisions(decider, sheets, part, replace)
-            click.echo(f"Skipped {counted(blank, 'blank row')}.\n" if blank else "", nl=False)
+            click.echo(f"Skipped {plural(blank, 'blank row')}.\n" if blank else "", nl=False)
         elif clear:
             decisions = decider.clearing(students, part, list(wanted))
         else:

@@ -3,8 +3,9 @@ from functools import partial
 
 import click
 
-from autograder.cli.common import bank_here, counted, progress, workers_option
+from autograder.cli.common import bank_here, progress, workers_option
 from autograder.course.parallel import spread
+from autograder.course.words import plural
 from autograder.verification.report import Report
 from autograder.verification.variety import ENOUGH_SEEDS
 from autograder.verification.verify import verify_problem
@@ -52,13 +53,13 @@ def command(names: tuple[str, ...], seeds: int, mutants: bool, workers: int | No
     failed = sum(bool(report.errors) for report in reports)
     warnings = sum(len(report.findings) - len(report.errors) for report in reports)
     click.echo(
-        f"{len(reports) - failed} of {counted(len(reports), 'problem')} verified on "
-        f"{counted(seeds, 'seed')}, with {counted(warnings, 'warning')}."
+        f"{len(reports) - failed} of {plural(len(reports), 'problem')} verified on "
+        f"{plural(seeds, 'seed')}, with {plural(warnings, 'warning')}."
     )
     if made := sum(report.mutants for report in reports):
         caught = made - sum(len(report.survivors) for report in reports)
         click.echo(
-            f"The cases caught {caught:,} of {counted(made, 'mutant')} ({caught / made:.1%})."
+            f"The cases caught {caught:,} of {plural(made, 'mutant')} ({caught / made:.1%})."
         )
     if failed:
         raise SystemExit(1)

@@ -14,10 +14,11 @@ import msgspec
 from autograder.course.grader import SHEET, parse_code
 from autograder.course.intake.records import Attempt, Intake, LedgerLine, Origin
 from autograder.course.issued import Column, Issued
-from autograder.course.report import some
 from autograder.course.roster import Roster, id_fault
 from autograder.course.sheets import Row, fold, read_sheet, sheet_bytes
+from autograder.course.standings import part_of
 from autograder.course.store import Action, Decision, Handed, Store, now
+from autograder.course.words import MOST_FAULTS, nothing_changed, some
 from autograder.errors import InputError, did_you_mean
 from autograder.records.result import show_points
 
@@ -25,7 +26,6 @@ _BY_A_PERSON = ("function", "manual")
 _HEADING = re.compile(r"(.+?)[\W_]+(answer|points)\W*", re.IGNORECASE)
 _SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]|#N/A|#{3,}|Err:\d+")
 _WHY = "Typed in from paper."
-_MOST_FAULTS = 30
 
 Headings = dict[str, tuple[Column, str]]
 """For each heading, its part, and "answer" or "points"."""
@@ -137,7 +137,7 @@ class _Reader:
             if holds == "answer":
                 entry.answers[ask.name] = text
             elif (points := row.number(heading)) is not None and 0 <= points <= ask.points:
-                entry.points[f"{column.problem}:{column.part}"] = show_points(abs(points))
+                entry.points[part_of(column)] = show_points(abs(points))
             else:
                 raise InputError(
                     f"{place}: give 0 to {show_points(ask.points)} points, not {text}."
@@ -180,10 +180,10 @@ def _entries(path: Path, issued: Issued, roster: Roster | None) -> tuple[list[_E
             entries.append(reader.entry(row))
         except InputError as error:
             faults.append(str(error))
-            if len(faults) == _MOST_FAULTS:
+            if len(faults) == MOST_FAULTS:
                 break
     if faults:
-        raise InputError("\n  ".join(["Nothing was changed:", *faults]))
+        raise nothing_changed(faults)
     if not entries:
         raise InputError(f"{path.name} has no answers or points yet. Type them in, and save it.")
     return entries, len(sheet.rows) - len(entries)

@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from autograder.course.overrides import Decider
-from autograder.course.report import some
 from autograder.course.sheets import Row, read_sheet
 from autograder.course.store import Action, Decision
+from autograder.course.words import nothing_changed
 from autograder.errors import InputError
 
 MEMBERS_APART = " | "
@@ -21,7 +21,6 @@ _ALIASES = {
     "who": ["ta", "marker", "grader"],
     "attempt": [],
 }
-_MOST_FAULTS = 30
 
 
 def attempt_tag(digest: str) -> str:
@@ -104,7 +103,7 @@ def read_decisions(
             cure = "Mend the row, or add --replace."
             faults.append(f"{place}: {_clash(decider, each, old)} as set by {old.who}. {cure}")
     if faults:
-        raise InputError("\n  ".join(["Nothing was changed:", *some(faults, _MOST_FAULTS)]))
+        raise nothing_changed(faults)
     return new, blank
 
 

@@ -14,6 +14,7 @@ from autograder.course.ledger import from_earlier
 from autograder.course.roster import Roster, Student
 from autograder.course.standings import Standing
 from autograder.course.store import Options, Registered
+from autograder.course.words import some
 
 
 @dataclass(frozen=True)
@@ -30,10 +31,6 @@ class Report:
 
     def came_from(self, layout: str) -> bool:
         return any(each.attempt and each.attempt.origin.layout == layout for each in self.standings)
-
-
-def some(names: list[str], most: int = 12) -> list[str]:
-    return names if len(names) <= most else [*names[:most], f"and {len(names) - most:,} more"]
 
 
 def by_id(roster: Roster | None) -> dict[str, Student]:

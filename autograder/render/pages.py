@@ -7,6 +7,7 @@ from typing import Any
 
 import jinja2
 
+from autograder.course.words import plural
 from autograder.records.paper import Figure
 from autograder.records.result import OUTCOME_LABELS, show_points
 from autograder.render import markup, wording
@@ -35,7 +36,7 @@ def environment() -> jinja2.Environment:
         "points_text": wording.points_text,
         "address": figure_address,
     }
-    pages.globals |= {"wording": wording, "OUTCOME_LABELS": OUTCOME_LABELS}
+    pages.globals |= {"wording": wording, "plural": plural, "OUTCOME_LABELS": OUTCOME_LABELS}
     return pages
 
 

@@ -7,9 +7,10 @@ from fractions import Fraction
 from msgspec import structs
 
 from autograder.course.policy.lateness import NEVER, closing_time, cost_of, due_for
-from autograder.course.policy.quantities import exact, plural
+from autograder.course.policy.quantities import exact
 from autograder.course.policy.records import Assignment, Attempt, Counted, StudentWork
 from autograder.course.policy.rules import AssignmentRules, Course
+from autograder.course.words import plural
 
 
 def counted_attempt(

@@ -6,9 +6,10 @@ from fractions import Fraction
 
 from msgspec import Struct
 
-from autograder.course.policy.quantities import duration_words, percent, plural
+from autograder.course.policy.quantities import duration_words, percent
 from autograder.course.policy.records import Attempt
 from autograder.course.policy.rules import AssignmentRules, Course, LateRule
+from autograder.course.words import plural
 
 NEVER = datetime.max.replace(tzinfo=UTC)
 

@@ -7,6 +7,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 from autograder.course.policy.records import Number
+from autograder.course.words import plural
 
 _NUMBER = r"(\d{1,9}(?:\.\d{1,20})?|\.\d{1,20})"
 _SECONDS = {"week": 604_800, "day": 86_400, "hour": 3_600, "minute": 60, "second": 1}
@@ -61,10 +62,6 @@ def figure(value: Fraction, places: int = 2) -> str:
 
 def percent(share: Fraction) -> str:
     return figure(share * 100) + "%"
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 def duration_words(length: timedelta) -> str:
