@@ -14,7 +14,7 @@ from autograder.course.assignment import Assignment, read_assignment
 from autograder.course.candidates import Candidate, candidates, decided
 from autograder.course.current import current_record
 from autograder.course.issued import Issued
-from autograder.course.standings import Standing
+from autograder.course.standings import Standing, full_points
 from autograder.course.store import Decision, Registered, Store, now
 from autograder.errors import InputError
 
@@ -28,7 +28,7 @@ class Stored:
         self.candidates: dict[str, list[Candidate]] = candidates(store, issued)
         self.decisions: dict[str, list[Decision]] = store.decisions(self.id)
         self.forgotten = {who for who, own in self.decisions.items() if decided(own, "forget")}
-        self.full = issued.paper(issued.variant(next(iter(issued.lines)))).points
+        self.full = full_points(issued)
         maxima = Counter(own[-1].result.max for own in self.candidates.values())
         if len(maxima) > 1:
             del maxima[Decimal(0)]

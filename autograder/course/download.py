@@ -12,6 +12,7 @@ from autograder.course.intake.records import Attempt, Origin
 from autograder.course.intake.worksheet import HandingTimes
 from autograder.course.issued import Issued
 from autograder.course.roster import Roster
+from autograder.course.standings import full_points
 from autograder.course.store import Decision, Handed, Options, Registered, Store
 from autograder.errors import InputError
 
@@ -117,7 +118,7 @@ def take_in(
             line.attempt = None if line.attempt is None else ids[line.attempt]
     elif not before and not store.history(assignment.id):
         raise InputError(f"Nothing is stored for {assignment.id} yet. Name the SUBMISSIONS.")
-    most = issued.paper(issued.variant(next(iter(issued.lines)))).points
+    most = full_points(issued)
     options = options or (before.options if before else Options())
     if options.worksheet and assignment.zone:
         times = HandingTimes((course / options.worksheet).resolve(), assignment.zone)

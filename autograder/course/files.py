@@ -1,7 +1,8 @@
-"""Writes a file so that it is either all there or untouched."""
+"""Writes a file so that it is either all there or untouched, and tells files apart."""
 
 import os
 from collections.abc import Iterable
+from hashlib import blake2b
 from pathlib import Path
 
 
@@ -16,3 +17,7 @@ def write_whole(path: Path, content: bytes | Iterable[bytes]) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def file_digest(content: bytes) -> str:
+    return blake2b(content, digest_size=10).hexdigest()

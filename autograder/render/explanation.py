@@ -7,7 +7,7 @@ from datetime import datetime
 from autograder.course.issued import Variant
 from autograder.course.lookup import Lookup
 from autograder.course.overrides import describe
-from autograder.course.standings import Standing, part_of
+from autograder.course.standings import Standing, part_of, variant_for
 from autograder.course.store import Store
 from autograder.records.result import Mark, show_points
 from autograder.render.feedback import mark_text
@@ -100,8 +100,8 @@ def explanation(lookup: Lookup, store: Store, student: str, part: str = "") -> s
     """Where the variant is unknown, no one else's question stands in for the student's."""
     issued, standing = lookup.issued, lookup.standings.get(student)
     code = standing.code if standing else issued.header.students.get(student)
-    variant = issued.variant(code or next(iter(issued.lines)))
-    questions = _questions(lookup, student, variant, code is not None or not variant.code, part)
+    variant, known = variant_for(issued, code)
+    questions = _questions(lookup, student, variant, known, part)
     history = "\n".join(_history(lookup, store, student, part)) or "Nothing was handed in."
     pieces = [_headline(lookup, student), *questions, f"History\n{textwrap.indent(history, '  ')}"]
     return inert("\n\n".join(filter(None, pieces)))

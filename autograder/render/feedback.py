@@ -4,27 +4,20 @@ import textwrap
 
 from msgspec.structs import replace
 
-from autograder.course.issued import Issued, Variant
-from autograder.course.standings import Standing
-from autograder.records.paper import Paper
+from autograder.course.issued import Issued
+from autograder.course.standings import Standing, variant_for
 from autograder.records.result import Mark, show_points
 from autograder.render.pages import render_page
 from autograder.render.plain import to_text
 from autograder.selfcheck.report import mark_lines
 
 
-def _variant(issued: Issued, standing: Standing) -> tuple[Variant, Paper]:
-    variant = issued.variant(standing.code or next(iter(issued.lines)))
-    return variant, issued.paper(variant)
-
-
 def feedback_page(issued: Issued, standing: Standing, reveal: bool) -> str:
     """Where the variant is unknown, no one else's question stands in for the student's."""
-    variant, paper = _variant(issued, standing)
-    known = standing.code is not None or not variant.code
+    variant, known = variant_for(issued, standing.code)
     return render_page(
         "feedback.html",
-        paper=paper,
+        paper=issued.paper(variant),
         standing=standing,
         marks={mark.name: mark for mark in standing.result.marks},
         known=known,
@@ -41,9 +34,9 @@ def mark_text(mark: Mark, reveal: bool) -> str:
 
 
 def feedback_text(issued: Issued, standing: Standing, reveal: bool) -> str:
-    variant, paper = _variant(issued, standing)
+    variant, known = variant_for(issued, standing.code)
     total = show_points(standing.total) or "incomplete"
-    pieces = [f"{paper.cover.title}: {total} of {show_points(standing.result.max)}"]
+    pieces = [f"{issued.header.cover.title}: {total} of {show_points(standing.result.max)}"]
     if standing.penalty or standing.is_refused:
         pieces.append(standing.counted.reason)
     pieces += [
@@ -52,7 +45,6 @@ def feedback_text(issued: Issued, standing: Standing, reveal: bool) -> str:
     pieces += [notice.message for notice in standing.result.notices]
     for mark in standing.result.marks:
         key = variant.keys[mark.problem].parts.get(mark.part)
-        shown = reveal and key and standing.code is not None
-        answer = f"\n    answer: {to_text(key.shown)}" if shown and key else ""
+        answer = f"\n    answer: {to_text(key.shown)}" if reveal and known and key else ""
         pieces.append(mark_text(mark, reveal) + answer)
     return "\n\n".join(pieces) + "\n"

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cache, partial
 from pathlib import Path
 
+from autograder.course.files import file_digest
 from autograder.course.issued import Issued
 from autograder.course.parallel import spread
 from autograder.course.zips import zip_bytes
@@ -64,7 +65,7 @@ def write_handouts(
     """Write a folder for each holder, and one zip for the class, whose name is returned."""
     name, common = issued.header.cover.assignment, data | checker_files()
     salt = hashlib.sha256(json.dumps([name, next(iter(issued.lines))]).encode()).hexdigest()
-    stored = {content: _name_for(content) for content in common.values()}
+    stored = {content: file_digest(content) for content in common.values()}
     students, spare = {}, []
 
     def entries() -> Iterator[tuple[str, bytes]]:
@@ -75,7 +76,7 @@ def write_handouts(
             for file, content in (common | own).items():
                 shared = file not in own or file == CASES_FILE
                 output.add(f"handouts/{holder}/{file}", content, shared=shared)
-                index[file] = digest = stored.get(content) or _name_for(content)
+                index[file] = digest = stored.get(content) or file_digest(content)
                 if digest not in seen:
                     seen.add(digest)
                     yield digest, content
@@ -90,7 +91,3 @@ def write_handouts(
     inside = [(f"{name}/start.py", start), (f"{name}/handouts.dat", zip_bytes(entries()))]
     output.add(f"{name}.zip", zip_bytes(inside))
     return f"{name}.zip"
-
-
-def _name_for(content: bytes) -> str:
-    return hashlib.blake2b(content, digest_size=10).hexdigest()

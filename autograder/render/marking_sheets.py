@@ -9,7 +9,7 @@ from autograder.course.lookup import Lookup
 from autograder.course.marksheets import MEMBERS_APART, attempt_tag
 from autograder.course.roster import id_fault
 from autograder.course.sheets import sheet_bytes
-from autograder.course.standings import Standing, part_of
+from autograder.course.standings import Standing, part_of, variant_for
 from autograder.course.store import Store
 from autograder.errors import InputError
 from autograder.records.paper import Ask, Question
@@ -53,7 +53,7 @@ def jobs_for(lookup: Lookup, only: str) -> list[list[Job]]:
         marks = [mark for mark in standing.result.marks if _waits(standing, mark, lookup, only)]
         if not marks or standing.is_excused or standing.is_refused:
             continue
-        variant = lookup.issued.variant(standing.code or next(iter(lookup.issued.lines)))
+        variant, _ = variant_for(lookup.issued, standing.code)
         asks = {ask.name: (each, ask) for each in variant.questions for ask in each.asks}
         own = jobs.setdefault(standing.attempt.id if standing.attempt else student, {})
         for mark in marks:

@@ -4,12 +4,11 @@ import contextlib
 import os
 import shutil
 from collections.abc import Iterator
-from hashlib import blake2b
 from pathlib import Path
 
 import msgspec
 
-from autograder.course.files import write_whole
+from autograder.course.files import file_digest, write_whole
 from autograder.errors import InputError
 
 _OUR_PAGE = b'<meta name="generator" content="ml-autograder">'
@@ -27,10 +26,6 @@ def _in_the_way(path: Path) -> InputError:
         f"{path} is in the way: this command did not write it, or it was edited since. "
         "Move it, or choose another place for the output."
     )
-
-
-def _digest(content: bytes) -> str:
-    return blake2b(content, digest_size=10).hexdigest()
 
 
 class _Made(msgspec.Struct, array_like=True):
@@ -84,7 +79,7 @@ class Output:
                 os.link(first, draft)
                 self._now[name] = made
                 return
-        self._now[name] = _Made([_digest(content)], stamp)
+        self._now[name] = _Made([file_digest(content)], stamp)
         with open(draft, "wb") as file:
             file.write(content)
         if shared:
@@ -100,7 +95,7 @@ class Output:
         known = [made for made in (self._before.get(name), self._now.get(name)) if made]
         if path.is_symlink() or not path.is_file():
             return False
-        digest = _digest(path.read_bytes())
+        digest = file_digest(path.read_bytes())
         return any(digest in made.digests for made in known)
 
     def _record(self, files: dict[str, _Made]) -> None:
