@@ -189,10 +189,10 @@ def _entries(path: Path, issued: Issued, roster: Roster | None) -> tuple[list[_E
     return entries, len(sheet.rows) - len(entries)
 
 
-def _attempt(entry: _Entry, position: int) -> _Typed:
+def _attempt(entry: _Entry) -> _Typed:
     content = msgspec.json.encode(entry.answers | {"variant": entry.variant}, order="sorted")
     digest, origin = hashlib.sha256(content).hexdigest(), Origin(path=entry.place)
-    return _Typed((entry.student,), None, False, origin, SHEET, None, digest, {}, position, content)
+    return _Typed((entry.student,), None, False, origin, SHEET, None, digest, {}, content)
 
 
 def _chosen_variant(entry: _Entry, issued: Issued) -> str:
@@ -243,7 +243,7 @@ def take_in_sheet(path: Path, issued: Issued, store: Store, roster: Roster | Non
         position = len(intake.attempts) if entry.answers else None
         intake.ledger.append(LedgerLine(entry.place, "graded", "", position))
         if position is not None:
-            intake.attempts.append(_attempt(entry, position))
+            intake.attempts.append(_attempt(entry))
     attempts: list[Handed | Attempt] = [*stored, *intake.attempts]
     digests = {student: attempt.digest for attempt in attempts for student in attempt.students}
     store.decide(name, list(_decisions(entries, issued, digests, store, path.name)))

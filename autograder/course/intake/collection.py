@@ -71,7 +71,7 @@ def collect(
     contents = [examine(pile.files, top.stem) for pile in ordered]
     _hold_unordered(ordered, contents)
     for position, (pile, content) in enumerate(zip(ordered, contents, strict=True)):
-        intake.attempts.append(_attempt(layout, pile, content, local, position))
+        intake.attempts.append(_attempt(layout, pile, content, local))
         for line in content.ledger:
             line.attempt = position
         intake.ledger += content.ledger
@@ -124,9 +124,7 @@ def _hold_unordered(piles: list[_Pile], contents: list[Contents]) -> None:
                 contents[at] = held([file for _, file in piles[at].files], reason)
 
 
-def _attempt(
-    layout: Layout, pile: _Pile, contents: Contents, local: tzinfo | None, position: int
-) -> Attempt:
+def _attempt(layout: Layout, pile: _Pile, contents: Contents, local: tzinfo | None) -> Attempt:
     claim, time = pile.claim, pile.claim.time
     if time and not time.tzinfo:
         # In an hour that the clocks repeat, this takes the earlier: no one is made late by it.
@@ -152,5 +150,4 @@ def _attempt(
         held=contents.held,
         digest=contents.digest,
         files=contents.files,
-        position=position,
     )

@@ -1,6 +1,5 @@
 """What intake hands to grading."""
 
-from collections.abc import Iterable
 from datetime import datetime
 from typing import Literal
 
@@ -43,7 +42,6 @@ class Attempt(msgspec.Struct, frozen=True):
     held: str | None
     digest: str  # of what `read` returns; of the reason, when held
     files: dict[str, File]
-    position: int = 0  # in `Intake.attempts`
 
     def read(self) -> dict[str, bytes]:
         """Return the main file and its helpers, by POSIX name from the main file's folder."""
@@ -58,13 +56,3 @@ class Intake(msgspec.Struct):
     attempts: list[Attempt]
     ledger: list[LedgerLine]
     notes: list[str]  # for the TA, about no one file
-
-    def supersede(
-        self, attempts: Iterable[Attempt], reason: str = "another attempt counts"
-    ) -> None:
-        """Record in the ledger that these attempts are not the ones that count."""
-        positions = {attempt.position for attempt in attempts}
-        held = {position for position in positions if self.attempts[position].held}
-        for line in self.ledger:
-            if line.attempt in held or (line.attempt in positions and line.fate == "graded"):
-                line.fate, line.reason = "superseded", reason

@@ -1,6 +1,6 @@
 """A course's grading policy: course.toml, and the exact arithmetic from attempts to a grade."""
 
-from autograder.course.policy.attempts import counted_attempt, counted_attempts, window_open
+from autograder.course.policy.attempts import counted_attempts, window_open
 from autograder.course.policy.coursefile import read_course
 from autograder.course.policy.outside import with_sheets
 from autograder.course.policy.records import Assignment, Attempt, Counted, Statement, StudentWork
@@ -14,7 +14,6 @@ __all__ = [
     "Course",
     "Statement",
     "StudentWork",
-    "counted_attempt",
     "counted_attempts",
     "gradebook",
     "read_course",

@@ -13,22 +13,6 @@ from autograder.course.policy.rules import AssignmentRules, Course
 from autograder.course.words import plural
 
 
-def counted_attempt(
-    course: Course | None,
-    assignment: Assignment,
-    attempts: Sequence[Attempt],
-    extension: datetime | None = None,
-    tokens_left: int | None = None,
-) -> Counted:
-    """Choose among one student's attempts, oldest first. Only `keep = "best"` needs their points.
-
-    `tokens_left` defaults to the whole allowance; `counted_attempts` follows it through a term.
-    """
-    course = course or Course()
-    left = course.tokens.count if tokens_left is None else tokens_left
-    return _choose(course, course.rules_for(assignment), attempts, extension, left)
-
-
 def counted_attempts(
     course: Course | None, assignments: Iterable[Assignment], students: Iterable[StudentWork]
 ) -> dict[str, dict[str, Counted]]:

@@ -168,8 +168,8 @@ def test_attempts_keep_their_own_files_and_order_without_a_zone(take):
     assert (new.students, new.time) == (("u_one",), None)
     assert new.read() == {"hw1.py": b"02", "util.py": b"02"}
     assert "time zone" in intake.notes[0]
-    intake.supersede([old], "a later attempt counts")
-    fates = ["ignored", "superseded", "superseded", "ignored", "graded", "graded"]
+    assert old.read() == {"hw1.py": b"01", "util.py": b"01"}
+    fates = ["ignored", "graded", "graded", "ignored", "graded", "graded"]
     assert [line.fate for line in intake.ledger] == fates
 
 

@@ -8,7 +8,6 @@ from autograder.course.policy import (
     Assignment,
     Attempt,
     StudentWork,
-    counted_attempt,
     counted_attempts,
     window_open,
 )
@@ -25,6 +24,12 @@ CLASSES = (
     'timezone = "America/New_York"\n[tokens]\ncount = 2\nlasts = "next class"\n'
     'classes = ["Tues 14:00", "Thursdays 14:00"]\nno_class = [2027-03-18]'
 )
+
+
+def counted_attempt(course, assignment, attempts, extension=None):
+    name = assignment.id
+    work = StudentWork("s1", {name: attempts}, {name: extension} if extension else {})
+    return counted_attempts(course, [assignment], [work])["s1"][name]
 
 
 def after(hours):
@@ -73,7 +78,9 @@ def test_a_window_stays_open_for_an_extension_or_an_endless_rule(course_of):
 
 
 def test_tokens_go_before_the_penalty(course_of):
-    counted = counted_attempt(course_of(TOKENS + DAILY), HW, [Attempt(after(50))], tokens_left=1)
+    counted = counted_attempt(
+        course_of(TOKENS.replace("count = 2", "count = 1") + DAILY), HW, [Attempt(after(50))]
+    )
     assert (counted.tokens, counted.penalty) == (1, F(2, 5))
 
 
