@@ -13,16 +13,15 @@ from autograder.course.classes import Class, read_class
 from autograder.course.current import current_record
 from autograder.course.download import course_roster, earlier_roster, take_in, within
 from autograder.course.leftovers import one_scratch_folder
-from autograder.course.report import Report, by_id, make_report
+from autograder.course.report import by_id, make_report
 from autograder.course.roster import read_roster
-from autograder.course.store import Move, Options, now, open_store, working_on
-from autograder.course.words import plural, some
+from autograder.course.store import Options, now, open_store, working_on
 from autograder.errors import InputError
 from autograder.render.grades import grades_csv, write_students
-from autograder.render.lms_files import Sent, write_uploads
+from autograder.render.lms_files import write_uploads
 from autograder.render.output import writing
 from autograder.render.overview import write_overview
-from autograder.render.terminal import inert
+from autograder.render.summary import summary
 
 
 def _choose_keys(keys: str | None, problem: str, differences: dict[str, str], usable: bool) -> bool:
@@ -50,21 +49,6 @@ def _confirm_reveal(assignment: Assignment, graded: Class) -> None:
         warning = "A student can still hand this in: a due time, extension or late window is open."
         if not (sys.stdin.isatty() and click.confirm(f"{warning} Reveal the keys?", err=True)):
             raise InputError(f"{warning} Leave out --reveal, or add --yes to reveal anyway.")
-
-
-def _summary(report: Report, moves: list[Move], sent: list[Sent], out: Path) -> list[str]:
-    lines, attention = [f"Note: {note}" for note in report.notes], report.attention
-    lines += [line for file in sent for line in file.lines(out)]
-    if moves:
-        moved = [
-            f"{', '.join(m.students)}, {m.part}: {m.before} -> {m.after}, as {m.why}" for m in moves
-        ]
-        lines += [f"\n{plural(len(moves), 'mark')} moved (all are in moved.csv):"]
-        lines += [f"  {line}" for line in some(moved)]
-    if attention:
-        entries = [f"{', '.join(some(i.subjects, 6))}: {i.what}\n  {i.settle}" for i in attention]
-        lines += ["\nNeeds attention:", *(textwrap.indent(each, "  ") for each in some(entries))]
-    return lines
 
 
 @click.command("grade")
@@ -142,14 +126,6 @@ def command(
             output.add("grades.csv", grades_csv(issued, standings))
             sent = write_uploads(output, report, worksheet)
             analysis = write_overview(output, report, store, sent)
-    waiting = sum(each.total is None for each in standings)
-    click.echo(
-        f"{plural(len(standings), 'student')}: {plural(count, 'attempt')} graded now, "
-        f"{plural(waiting, 'total')} incomplete. Open {out / 'index.html'}."
-    )
-    for line in _summary(report, moves, sent, out):
-        click.echo(inert(line))
-    if doubtful := [part.column.name for part in analysis.parts if part.strong_average is not None]:
-        click.echo(f"\nStrong students fail {', '.join(doubtful)}. Check the key with `explain`.")
+    click.echo(summary(report, analysis, count, moves, sent, out))
     if any(mark.outcome == "fault" for each in standings for mark in each.result.marks):
         raise SystemExit(1)
