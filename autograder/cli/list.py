@@ -80,4 +80,4 @@ def command(
             f"{str(entry['minutes']) + ' min' if entry['minutes'] else '':>6}  {entry['title']}"
             for entry in entries
         ]
-        click.echo("\n".join([*lines(len(entries), "problem")]))
+        click.echo("\n".join([*lines, plural(len(entries), "problem")]))
