@@ -11,7 +11,7 @@ from autograder.course.assignment import Assignment, read_assignment
 from autograder.course.batch import grade_stored
 from autograder.course.classes import Class, read_class
 from autograder.course.current import current_record
-from autograder.course.download import course_roster, earlier_roster, take_in, within
+from autograder.course.download import course_roster, earlier_roster, revealed, take_in, within
 from autograder.course.leftovers import one_scratch_folder
 from autograder.course.report import by_id, make_report
 from autograder.course.roster import read_roster
@@ -89,6 +89,10 @@ def command(
     Example:
       autograder grade assignments/hw1.toml submissions.zip --out graded/hw1
     """
+    if submissions and out.resolve().is_relative_to(submissions.resolve()):
+        raise click.UsageError(
+            f"{out} would be taken for students' work next time. Put --out outside {submissions}."
+        )
     assignment = read_assignment(path)
     course = assignment.bank.course
     with (
@@ -99,7 +103,7 @@ def command(
         if not (roster or course_roster(assignment)):
             roster = earlier_roster(assignment, store, needed=submissions is not None)
         places = [within(course, each) for each in (out, roster, worksheet)]
-        options = Options(places[0], places[1], places[2], sandbox, reveal)
+        options = Options(places[0], places[1], places[2], sandbox)
         roster = roster or course_roster(assignment)
         enrolled = read_roster(roster) if roster else None
         issued = current_record(assignment, partial(_choose_keys, keys))
@@ -115,8 +119,10 @@ def command(
             progress=progress,
         )
         graded = read_class(assignment, issued, store, by_id(enrolled))
-        if reveal and not yes:
-            _confirm_reveal(assignment, graded)
+        if reveal:
+            if not yes:
+                _confirm_reveal(assignment, graded)
+            download = revealed(store, download)
         report = make_report(assignment, issued, graded, enrolled, download)
         standings = graded.standings
         with writing(out, f"grade-{assignment.id}") as output:

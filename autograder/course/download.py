@@ -127,3 +127,10 @@ def take_in(
     registered = Registered(assignment.id, path, str(most), due, ledger, notes, options)
     store.register(registered)
     return registered
+
+
+def revealed(store: Store, registered: Registered) -> Registered:
+    """Remember that the keys went out, which a refused --reveal must not do."""
+    registered = replace(registered, options=replace(registered.options, reveal=True))
+    store.register(registered)
+    return registered

@@ -98,3 +98,16 @@ def test_a_student_whose_whole_paper_is_dropped_gets_no_zero(room):
     room.run("gradebook", "--out", "book")
     marks = {row["student"]: row["hw1"] for row in room.table("book/gradebook.csv")}
     assert marks == dict.fromkeys(dropped, "excused") | dict.fromkeys(others, "0")
+
+
+def test_only_a_reveal_that_happened_is_suggested_again(room):
+    room.write({"hw1.toml": assignment(more='due = "2099-01-01 10:00 +00:00"'), "in/s1.py": SIX})
+    room.grade("in", "--reveal", expect=2)
+    assert "--reveal" not in room.override("s1", "square", "--points", "1")
+    room.grade("--reveal", "--yes")
+    assert "--reveal" in room.override("s1", "square", "--points", "2")
+
+
+def test_the_output_is_never_taken_for_students(room):
+    room.write({"in/s1.py": SIX})
+    assert "outside in" in room.run("grade", "hw1.toml", "in", "--out", "in/graded", expect=2)
