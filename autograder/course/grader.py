@@ -16,8 +16,6 @@ from autograder.marking.submission import Work, mark_paper, notices
 from autograder.marking.verdict import BY_A_PERSON, grader_fault, hold
 from autograder.records.paper import Paper
 from autograder.records.result import Mark, Result
-from autograder.records.run import Answer, Run
-from autograder.records.values import encode
 from autograder.runner.reading.notebook import as_module
 from autograder.runner.runner import Job, Runner
 
@@ -76,8 +74,7 @@ class Grader:
     ) -> Marked:
         """`chosen` is a variant that staff settled on."""
         if main == SHEET:
-            typed = msgspec.json.decode(files[main], type=dict[str, str | list[str]])
-            work = Work(Run({name: Answer(encode(text)) for name, text in typed.items()}), {}, "")
+            work = Work.typed(msgspec.json.decode(files[main], type=dict[str, str | list[str]]))
         else:
             try:
                 files, module = as_module(files, main)
@@ -92,6 +89,7 @@ class Grader:
         if doubt:
             work = Work(replace(work.run, answers={}), work.files, work.main)
         marks = mark_paper(paper, variant.keys, self.markers, work, self.solutions)
+        marks = _hold_unrenamed(marks, paper, work)
         if doubt:
             marks = hold_written(marks, paper, doubt, self._pooled() if code is None else ())
         elif code and chosen is None:
@@ -113,7 +111,7 @@ class Grader:
         if not fault:
             marks = [hold(mark, "Staff will look at what you handed in.", reason) for mark in marks]
         result = self._result(students, paper, marks, known=code is not None)
-        return Marked(result, code, "", Work(Run(), {}, ""))
+        return Marked(result, code, "", Work.typed({}))
 
     def _result(
         self, students: Sequence[str], paper: Paper, marks: list[Mark], known: bool
@@ -157,6 +155,22 @@ class Grader:
             else mark
             for mark in marks
         ]
+
+
+def _hold_unrenamed(marks: list[Mark], paper: Paper, work: Work) -> list[Mark]:
+    """A class that got no starter cannot know that a function such as `total` was renamed."""
+    spare = set(work.run.names) - {mark.name for mark in marks}
+    return [
+        hold(
+            mark,
+            f"Your file has `{mark.part}`, where `{mark.name}` was expected. Staff will settle it.",
+            f"The name `{mark.part}` clashes with another, so this function is `{mark.name}`. "
+            f"The file has only `{mark.part}`: rename it there and grade again.",
+        )
+        if mark.name in paper.tasks and mark.name not in work.run.functions and mark.part in spare
+        else mark
+        for mark in marks
+    ]
 
 
 def hold_written(

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Context
 from fractions import Fraction
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -15,12 +16,14 @@ from autograder import formula
 from autograder.formula.spec import MAX_LINES
 from autograder.marking.display import show_value
 from autograder.records.paper import LETTERS, Ask
-from autograder.records.values import Opaque
+from autograder.records.values import Data, Opaque, pieces
 
 UNDEFINED = "undefined"
 MAX_ENTRIES = 400
 MAX_TEXT = 5_000
 _MAX_BITS = 4_000
+_MAX_PIECES = 5 * MAX_ENTRIES
+_MAX_TEXT_IN_ALL = 4 * MAX_TEXT
 _NO_SHAPE = re.compile(r"undefined|invalid|not (defined|valid|possible)|impossible|error|n/a")
 _SHAPE_DRESSING = re.compile(r"\\mathbb\s*\{?R\}?\s*\^|[Rℝ]\s*\^|\\[()]|[${}]")
 
@@ -36,6 +39,13 @@ class Reading:
     values: tuple[Any, ...]
     latex: tuple[str, ...]
     plain: tuple[str, ...]
+
+
+def is_vast(data: Data) -> bool:
+    """Whether a container is too large to be worth decoding as an answer."""
+    inside = list(islice(pieces(data), 1, _MAX_PIECES + 2))
+    text = sum(len(piece) for piece in inside if isinstance(piece, str))
+    return len(inside) > _MAX_PIECES or text > _MAX_TEXT_IN_ALL
 
 
 def is_blank(value: Any, ask: Ask) -> bool:
@@ -206,10 +216,10 @@ def _read_shape(value: Any, ask: Ask) -> Reading:
         if re.fullmatch(r"\([^()]*\)|\(.*,.*\)|\[.*\]", text):
             text = text[1:-1]
         text = "" if text.casefold() in ("scalar", "a scalar") else text
-        pieces = re.split(r"\\times|\bby\b|[,×xX]", text)
-        if len(pieces) == 1 and re.fullmatch(r"[\w\s*]+", text):
-            pieces = text.split("*")
-        value = [piece for piece in pieces if piece.strip()]
+        typed = re.split(r"\\times|\bby\b|[,×xX]", text)
+        if len(typed) == 1 and re.fullmatch(r"[\w\s*]+", text):
+            typed = text.split("*")
+        value = [size for size in typed if size.strip()]
     sizes = value if isinstance(value, list | tuple) else [value]
     if len(sizes) > MAX_LINES:
         raise CannotRead("This shape has too many sizes.")

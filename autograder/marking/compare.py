@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from autograder.marking.display import show_value
 from autograder.records.values import Opaque
 
 Numbers = NDArray[Any]
@@ -18,22 +19,29 @@ _WHOLE_SLACK = 1e-3
 def as_numbers(value: Any) -> Numbers | None:
     """Return a number, an array or a rectangular nesting of them as an array, else None."""
     if type(value) is np.ndarray:
-        return value
-    if not isinstance(value, (float, *_NUMBER, *_SEQUENCE)):
+        return value if value.dtype.kind in "biufc" else None
+    # Asked first, since numpy would pad every entry to the length of the longest text.
+    if not _only_numbers(value):
         return None
     try:
         array = np.asarray(value)
-        if array.dtype == object and all(isinstance(item, _NUMBER) for item in array.flat):
-            return array.astype(float)
+        return array.astype(float) if array.dtype == object else array
     except (ValueError, TypeError, OverflowError):
         return None
-    return array if array.dtype.kind in "biufc" else None
+
+
+def _only_numbers(value: Any) -> bool:
+    if isinstance(value, _SEQUENCE):
+        return all(map(_only_numbers, value))
+    if isinstance(value, np.ndarray):
+        return value.dtype.kind in "biufc"
+    return isinstance(value, (float, *_NUMBER))
 
 
 def leaves(value: Any) -> list[Numbers]:
     """Return every number and array inside a value, in order."""
     if isinstance(value, dict):
-        return leaves([value[key] for key in sorted(value, key=repr)])
+        return leaves([value[key] for key in sorted(value, key=show_value)])
     if isinstance(value, _SEQUENCE):
         return [leaf for item in value for leaf in leaves(item)]
     array = as_numbers(value)
@@ -81,6 +89,8 @@ def difference(got: Any, expected: Any, rtol: float, atol: float, values: bool =
         sized = isinstance(got, _SEQUENCE) or (isinstance(got, np.ndarray) and got.ndim > 0)
         if not sized or len(got) != len(expected):
             return _mismatch(got, expected)
+        if found := _column_for_a_list(got, expected):
+            return found
         pairs = [
             (f"item {index}", *pair) for index, pair in enumerate(zip(got, expected, strict=True))
         ]
@@ -100,6 +110,14 @@ def difference(got: Any, expected: Any, rtol: float, atol: float, values: bool =
         if found := difference(got_item, expected_item, rtol, atol, values):
             return f"in {place}, {found}"
     return ""
+
+
+def _column_for_a_list(got: Any, expected: Any) -> str:
+    """Each row of an (n, 1) array would pass for a number, so compare the shapes as wholes."""
+    theirs = as_numbers(expected) if isinstance(got, np.ndarray) else None
+    if theirs is None or theirs.size <= 1 or got.shape == theirs.shape:
+        return ""
+    return _mismatch(got, expected)
 
 
 def _mismatch(got: Any, expected: Any) -> str:

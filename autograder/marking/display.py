@@ -1,6 +1,7 @@
 """Writes values and cases as a student would type them."""
 
 import sys
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -30,8 +31,8 @@ def _show(value: Any) -> str:
     if isinstance(value, dict):
         shown = [f"{_show(key)}: {_show(item)}" for key, item in list(value.items())[:_MAX_ITEMS]]
         return "{" + ", ".join(shown) + (", …}" if len(value) > _MAX_ITEMS else "}")
-    if isinstance(value, list | tuple | set):
-        items = sorted(value, key=_show) if isinstance(value, set) else value
+    if isinstance(value, list | tuple | set | frozenset):
+        items = value if isinstance(value, list | tuple) else sorted(value, key=_show)
         inside = ", ".join(map(_show, items[:_MAX_ITEMS])) + ", …" * (len(items) > _MAX_ITEMS)
         if isinstance(value, tuple):
             return f"({inside}{',' * (len(value) == 1)})"
@@ -44,6 +45,8 @@ def _show(value: Any) -> str:
         return "np.random.default_rng(…)"
     if isinstance(value, int) and value.bit_length() > sys.float_info.max_exp:
         return "<a very large integer>"
+    if isinstance(value, Fraction):
+        return f"Fraction({_show(value.numerator)}, {_show(value.denominator)})"
     return repr(value)
 
 

@@ -1,9 +1,11 @@
 """Marks a function part from the values that its calls gave."""
 
+import math
 from collections import deque
 from collections.abc import Callable
 from fractions import Fraction
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -18,11 +20,17 @@ from autograder.records.key import Mistake, TaskKey
 from autograder.records.paper import Ask, Task
 from autograder.records.result import Failure, Mark, Outcome
 from autograder.records.run import Call, Fault, FunctionRun
-from autograder.records.values import Array, Data, Opaque, decode, decode_untrusted
+from autograder.records.values import Array, Data, Items, Opaque, decode, decode_untrusted, pieces
 
 _CHANGED = "It changes its arguments. Work on a copy, so that the caller's data stays as it was."
 _ROUNDINGS_KEPT = 4
 _NOT_TRIED = Call(fault=Fault("limit", "This case was not reached."))
+_TOO_MANY_ITEMS = Call(fault=Fault("limit", "The result has far more items than is asked for."))
+# A result may have this many items, and a few times the key's, before it is refused unread.
+_SPARE_ITEMS = 2_000
+_SPARE_ITEMS_OF_ANY_SHAPE = 50_000
+_TIMES_THE_KEY = 4
+_LACKS_PROPERTY = "it lacks the property that was asked for"
 
 
 class JudgeFailed(Exception):
@@ -51,9 +59,7 @@ class FunctionMarker:
     def _smallest_first(self) -> list[int]:
         def size(index: int) -> tuple[int, bool]:
             trial = self.trials[index]
-            steps = [decode(step.args) for step in trial.case.steps]
-            inputs = leaves([self._arguments[index], steps])
-            return sum(leaf.size for leaf in inputs), not trial.public
+            return flat(trial.case.inputs()).size, not trial.public
 
         return sorted(range(len(self.trials)), key=size)
 
@@ -63,17 +69,19 @@ class FunctionMarker:
 
     def objection(self, index: int, value: Data) -> str:
         """Say what is wrong with a result for one trial, or return ""."""
-        trial = self.trials[index]
-        if self._judge is None:
-            accepted = self._accepted[index]
-            if value == trial.expected or value in accepted:
-                return ""
-            found = difference(
-                decode_untrusted(value), self._expected[index], self.task.rtol, trial.atol
-            )
-            if not found and type(value) is Array:
-                accepted.append(value)
-            return found
+        if self._judge is not None:
+            return self._judged(self._judge, index, value)
+        trial, accepted = self.trials[index], self._accepted[index]
+        if value == trial.expected or value in accepted:
+            return ""
+        found = difference(
+            decode_untrusted(value), self._expected[index], self.task.rtol, trial.atol
+        )
+        if not found and type(value) is Array:
+            accepted.append(value)
+        return found
+
+    def _judged(self, judge: Callable[..., Any], index: int, value: Data) -> str:
         got, expected = decode_untrusted(value), self._expected[index]
         if not self.task.any_shape and (found := difference(got, expected, 0, 0, values=False)):
             return found
@@ -82,22 +90,29 @@ class FunctionMarker:
         try:
             with np.errstate(all="ignore"):
                 typed = got if self.task.any_shape else _typed_like(got, expected)
-                verdict = self._judge(typed, *decode(trial.case.args, load_source))
+                verdict = judge(typed, *decode(self.trials[index].case.args, load_source))
+            return "" if verdict is None or verdict else _LACKS_PROPERTY
         except Unmet as unmet:
-            return str(unmet) or "it lacks the property that was asked for"
+            return str(unmet) or _LACKS_PROPERTY
         except Exception as error:
             raise JudgeFailed(f"The judge raised {type(error).__name__}: {error}") from error
-        if verdict is None or verdict:
-            return ""
-        return "it lacks the property that was asked for"
+
+    def _bounded(self, index: int, call: Call) -> Call:
+        """Reading a vast container would cost the grader far more than it cost the student."""
+        spare = _SPARE_ITEMS_OF_ANY_SHAPE if self.task.any_shape else _SPARE_ITEMS
+        if type(call.value) is not Items or not _has_more_pieces(call.value, spare):
+            return call
+        known = [self.trials[index].expected, *(each.values[index] for each in self.key.mistakes)]
+        most = spare + _TIMES_THE_KEY * max(map(_size_as_lists, known))
+        return _TOO_MANY_ITEMS if _has_more_pieces(call.value, most) else call
 
     def mark(self, problem: str, ask: Ask, run: FunctionRun) -> Mark:
         if self.key.fault or not self.trials:
             return grader_fault(problem, ask, self.key.fault or "The function has no cases.")
         if run.fault is not None:
             return self._faulted(problem, ask, run.fault, [run.fault], Fraction(0))
-        count = len(self.trials)
-        calls = [*run.calls[:count], *[_NOT_TRIED] * (count - len(run.calls))]
+        calls = [self._bounded(*each) for each in enumerate(run.calls[: len(self.trials)])]
+        calls += [_NOT_TRIED] * (len(self.trials) - len(calls))
         try:
             failed = {
                 index: objection
@@ -226,6 +241,16 @@ class FunctionMarker:
         return Failure(
             shown, "" if call.fault else show_value(decode_untrusted(call.value)), expected
         )
+
+
+def _has_more_pieces(data: Data, count: int) -> bool:
+    return any(True for _ in islice(pieces(data), count, None))
+
+
+def _size_as_lists(data: Data) -> int:
+    """How many pieces it would have, at most, with each array written as nested lists."""
+    shapes = (piece.shape or () if type(piece) is Array else () for piece in pieces(data))
+    return sum(1 + len(shape) * math.prod(shape) for shape in shapes)
 
 
 def _typed_like(got: Any, expected: Any) -> Any:

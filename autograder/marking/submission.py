@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from autograder.errors import did_you_mean
-from autograder.marking.answers import CannotRead, Reading, is_blank, read_answer
+from autograder.marking.answers import CannotRead, Reading, is_blank, is_vast, read_answer
 from autograder.marking.display import clip, show_value
 from autograder.marking.functions import FunctionMarker
 from autograder.marking.verdict import BY_A_PERSON, make_mark
@@ -13,8 +13,8 @@ from autograder.marking.written import Solutions, WrittenMarker
 from autograder.records.key import QuestionKey
 from autograder.records.paper import Ask, Paper, Question
 from autograder.records.result import Mark, Notice, Outcome
-from autograder.records.run import Fault, Run
-from autograder.records.values import decode_untrusted
+from autograder.records.run import Answer, Fault, Run
+from autograder.records.values import decode_untrusted, encode
 from autograder.runner.reading.imports import foreign_imports
 from autograder.runner.reading.rules import broken_rule
 from autograder.runner.reading.traps import answer_statement, python_trap
@@ -30,6 +30,11 @@ class Work:
     files: dict[str, bytes]
     main: str
 
+    @classmethod
+    def typed(cls, answers: Mapping[str, Any]) -> Self:
+        """Answers by name that come from no file."""
+        return cls(Run({name: Answer(encode(each)) for name, each in answers.items()}), {}, "")
+
 
 def read_written(problem: str, ask: Ask, work: Work) -> Mark | tuple[Reading, dict[str, Any]]:
     """Return the answer as it was read, with its Mark's details, or why there is none to mark."""
@@ -38,6 +43,9 @@ def read_written(problem: str, ask: Ask, work: Work) -> Mark | tuple[Reading, di
         return make_mark(problem, ask, "missing", says=f"There is no variable `{ask.name}`.")
     if answer.fault is not None:
         return _unset(problem, ask, answer.fault)
+    if is_vast(answer.value):
+        says = "It is far too long to be an answer."
+        return make_mark(problem, ask, "unreadable", says=says, line=answer.line)
     value = decode_untrusted(answer.value)
     if is_blank(value, ask):
         return make_mark(problem, ask, "missing", says="It is blank.")

@@ -8,7 +8,8 @@ from flask import Flask, Response, abort, redirect, request, url_for
 from werkzeug.wrappers import Response as AnyResponse
 
 from autograder.errors import InputError
-from autograder.practice.coach import Answers, Coach, variant, work_of
+from autograder.marking.submission import Work
+from autograder.practice.coach import Answers, Coach, variant
 from autograder.records.key import QuestionKey
 from autograder.records.paper import Ask, Paper
 from autograder.render.pages import render_page
@@ -86,7 +87,7 @@ def make_app(coach: Coach) -> Flask:
     def preview(name: str, seed: int) -> str:
         ask, answers = typed(name, seed)
         with lock:
-            mark = read_back(name, ask, work_of(answers))
+            mark = read_back(name, ask, Work.typed(answers))
         return render_page("practice_verdict.html", ask=ask, mark=mark, marked=False)
 
     @app.post("/mark/<int:seed>/<path:name>")

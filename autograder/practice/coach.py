@@ -18,8 +18,6 @@ from autograder.records.handout import HANDOUT_FORMAT, Handout
 from autograder.records.key import Key, QuestionKey
 from autograder.records.paper import Paper
 from autograder.records.result import Mark
-from autograder.records.run import Answer, Run
-from autograder.records.values import encode
 from autograder.render.handout import checker_files, own_files
 from autograder.verification.answers import right_answer
 
@@ -29,17 +27,13 @@ _SEEDS = 10**9
 _EXTRA_SHARE = 0.5
 
 
-def work_of(answers: Answers) -> Work:
-    return Work(Run({name: Answer(encode(typed)) for name, typed in answers.items()}), {}, "")
-
-
 @lru_cache(maxsize=200)
 def variant(bank: Bank, name: str, seed: int) -> tuple[Paper, QuestionKey]:
     paper, key = sample(load_problem(bank, name), seed)
     # Marking once now caches what the student's first answer would wait for.
     asks = (ask for ask in paper.asks if ask.kind not in ("function", "manual"))
     answers = {ask.name: right_answer(ask, key.parts[ask.part]) for ask in asks}
-    mark_written(paper.questions[0], key, work_of(answers), None)
+    mark_written(paper.questions[0], key, Work.typed(answers), None)
     return paper, key
 
 
@@ -68,7 +62,7 @@ class Coach:
         # Only this part and those that it follows from, so that the rest cost no time.
         wanted = {part, *key.parts[part].needs}
         question = replace(question, asks=[ask for ask in question.asks if ask.part in wanted])
-        mark = mark_written(question, key, work_of(answers), BankSolutions(self.bank))[part]
+        mark = mark_written(question, key, Work.typed(answers), BankSolutions(self.bank))[part]
         tried = mark.outcome in ("correct", "carried", "mistake", "wrong")
         if tried and (name, seed, part) not in self._first_tries:
             self._first_tries.add((name, seed, part))

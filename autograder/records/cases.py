@@ -27,6 +27,10 @@ class Case(msgspec.Struct, frozen=True, omit_defaults=True):
     steps: tuple[Step, ...] = ()
     repeat: int = 0
 
+    def inputs(self) -> list[Any]:
+        """The arguments of the first call, then those of each step."""
+        return [decode(self.args), *(decode(step.args) for step in self.steps)]
+
 
 def load_source(source: Source) -> Callable[..., Any]:
     """Run an author's public source. Never call this on what a student's process sent."""

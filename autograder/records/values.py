@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 import numbers
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, Literal
@@ -19,6 +19,8 @@ import numpy as np
 MAX_DEPTH = 50
 _MAX_EMPTY_ROWS = 10_000
 _PLAIN_KINDS = "biufc"
+_TEXT_KIND = "U"
+_MALFORMED = (ValueError, TypeError, KeyError, ArithmeticError, SyntaxError)
 
 
 class _Tagged(msgspec.Struct, array_like=True, frozen=True, gc=False, tag_field="tag"):
@@ -131,26 +133,42 @@ def _encode_unusual(value: Any, foreign: Hook | None, depth: int) -> Data:
     return Opaque("..." if value is Ellipsis else type(value).__name__[:80])
 
 
+def text_array(value: Any) -> Array | None:
+    """A hook for `encode` that keeps an array of text an array, where a result becomes a list."""
+    if type(value) is np.ndarray and value.dtype.kind == _TEXT_KIND:
+        return Array(value.dtype.str, value.shape, value.tobytes())
+    return None
+
+
+def pieces(data: Data) -> Iterator[Data]:
+    """The data and all that it contains, outermost first. An array is one piece."""
+    waiting = [data]
+    for piece in waiting:
+        yield piece
+        if type(piece) is Items:
+            waiting += piece.items
+
+
 def decode(data: Data, foreign: Hook | None = None) -> Any:
     """Return a fresh value. Source, Symbolic and Opaque stay as they are, or go to `foreign`."""
     try:
-        return _decode(data, foreign, 0)
-    except (ValueError, TypeError, KeyError, ArithmeticError, SyntaxError) as error:
+        return _decode(data, foreign, _PLAIN_KINDS + _TEXT_KIND, 0)
+    except _MALFORMED as error:
         raise MalformedValue(str(error)) from error
 
 
 def decode_untrusted(data: Data) -> Any:
     """Decode what a student's process sent. Malformed data becomes a value that equals no key."""
     try:
-        return decode(data)
-    except MalformedValue:
+        return _decode(data, None, _PLAIN_KINDS, 0)
+    except _MALFORMED:
         return Opaque("unknown")
 
 
-def _decode(data: Data, foreign: Hook | None, depth: int) -> Any:
+def _decode(data: Data, foreign: Hook | None, kinds: str, depth: int) -> Any:
     if type(data) is Array:
         dtype = np.dtype(data.dtype)
-        if dtype.kind not in _PLAIN_KINDS:
+        if dtype.kind not in kinds:
             raise ValueError(f"an array of {data.dtype}")
         if not data.content and math.prod(filter(None, data.shape or ())) > _MAX_EMPTY_ROWS:
             raise ValueError("an empty array with a vast shape")
@@ -159,7 +177,7 @@ def _decode(data: Data, foreign: Hook | None, depth: int) -> Any:
     if type(data) is Items:
         if depth > MAX_DEPTH:
             raise ValueError("nesting that is too deep")
-        items = [_decode(item, foreign, depth + 1) for item in data.items]
+        items = [_decode(item, foreign, kinds, depth + 1) for item in data.items]
         if data.type == "dict":
             return dict(zip(map(_hashable, items[::2]), items[1::2], strict=True))
         if data.type == "set":

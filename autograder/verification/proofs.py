@@ -16,7 +16,7 @@ from autograder.marking.display import show_case, show_value
 from autograder.marking.functions import FunctionMarker
 from autograder.records.cases import load_source
 from autograder.records.key import PartKey
-from autograder.records.paper import Ask, Trial
+from autograder.records.paper import Ask
 from autograder.records.values import decode, encode
 
 SMALL_CASE = 40
@@ -77,7 +77,7 @@ def _vanishes(gap: Any) -> bool:
 def _to_sympy(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         exact = _to_sympy((value.astype(int) if value.dtype == bool else value).tolist())
-        return sympy.Matrix(exact) if 0 < value.ndim <= 2 else exact
+        return sympy.Matrix(exact) if 0 < value.ndim <= 2 and value.dtype.kind != "U" else exact
     if isinstance(value, np.generic):
         return _to_sympy(value.item())
     if isinstance(value, list | tuple):
@@ -115,7 +115,8 @@ def _to_float(item: Any) -> float:
 
 def function_disagreement(name: str, marker: FunctionMarker, proof: Code, seed: int) -> str:
     """Try the proof on a few small cases; other seeds pick others. It may decline with None."""
-    small = [i for i, trial in enumerate(marker.trials) if _size(trial) <= SMALL_CASE]
+    sizes = (flat(trial.case.inputs()).size for trial in marker.trials)
+    small = [index for index, size in enumerate(sizes) if size <= SMALL_CASE]
     tried = 0
     for index in np.random.default_rng(seed).permutation(small).tolist():
         trial = marker.trials[index]
@@ -145,7 +146,3 @@ def _sample_mean_gap(mean: Any, results: list[Any]) -> str:
     room = 7 * samples.std(axis=0).max() / np.sqrt(len(samples))
     fits = exact.shape == samples.shape[1:] and close(samples.mean(axis=0), exact, 1e-9, room)
     return "" if fits else "the mean of the results differs"
-
-
-def _size(trial: Trial) -> int:
-    return flat([decode(trial.case.args), [decode(step.args) for step in trial.case.steps]]).size

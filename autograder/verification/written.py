@@ -11,8 +11,7 @@ from autograder.marking.submission import Work, mark_written
 from autograder.records.key import QuestionKey
 from autograder.records.paper import Ask, Question
 from autograder.records.result import Mark
-from autograder.records.run import Answer, Run
-from autograder.records.values import decode, encode
+from autograder.records.values import decode
 from autograder.verification.answers import right_answer, typed
 from autograder.verification.proofs import disagreement
 from autograder.verification.report import Report
@@ -54,7 +53,7 @@ class WrittenVerifier:
 
     def _check_marks(self, question: Question, key: QuestionKey, ask: Ask, seed: int) -> None:
         def mark(answer: Any) -> Mark:
-            work = Work(Run({ask.name: Answer(encode(answer))}), {}, "")
+            work = Work.typed({ask.name: answer})
             return mark_written(question, key, work, BankSolutions(self.problem.bank))[ask.name]
 
         part = key.parts[ask.part]
