@@ -1,8 +1,10 @@
 """What a problem file asks with. A part's name is the name of its variable or function."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
+from numbers import Real
 from typing import Any
 
 from autograder.records.forms import Form, UpTo
@@ -63,6 +65,17 @@ class Plot:
 
 
 Part = Written | Function
+
+
+def _tolerance(name: str, value: float) -> float:
+    if not isinstance(value, Real) or not 0 <= value < math.inf:
+        raise ValueError(f"{name} must be a number, 0 or more, not {value!r}")
+    return float(value)
+
+
+def _packages(names: Sequence[str]) -> tuple[str, ...]:
+    """One name may stand without a list."""
+    return (names,) if isinstance(names, str) else tuple(names)
 
 
 def _numeric(kind: Kind, prompt: str, points: Points, digits: int | None) -> Written:
@@ -174,9 +187,10 @@ def function(
             "cases must be a function of `draw` that yields tuples, or a list of groups"
         )
     total = sum((each.points for each in groups), Decimal(0))
+    rtol, atol = _tolerance("rtol", rtol), None if atol is None else _tolerance("atol", atol)
     rules = Rules(
-        forbid=tuple(forbid),
-        only=None if only is None else tuple(only),
+        forbid=_packages(forbid),
+        only=None if only is None else _packages(only),
         no_loops=no_loops,
         no_mutation=no_mutation,
     )

@@ -1,6 +1,7 @@
 """The only two ways in which an author's code reaches students: a stub, and public source."""
 
 import ast
+import builtins
 import copy
 import dis
 import inspect
@@ -10,7 +11,9 @@ from functools import cache
 from types import ModuleType
 from typing import Any
 
-from autograder.records.values import Data, Items, Opaque, Source, encode
+import numpy as np
+
+from autograder.records.values import Data, Items, Opaque, Source, encode, text_array
 
 _DOC_WIDTH = 72
 _Definition = ast.FunctionDef | ast.ClassDef
@@ -34,7 +37,7 @@ def _node(code: Any) -> Any:
 
 def stub_text(stub: Callable[..., Any], name: str) -> str:
     """Signatures and docstrings alone: whatever else the stub holds stays behind."""
-    return _stub(_node(stub), name)
+    return _stub(stub, _node(stub), name)
 
 
 def _narrowed(paragraph: str) -> str:
@@ -48,7 +51,7 @@ def _narrowed(paragraph: str) -> str:
     return textwrap.fill(paragraph, _DOC_WIDTH, break_long_words=False, break_on_hyphens=False)
 
 
-def _stub(node: _Definition, name: str) -> str:
+def _stub(code: Any, node: _Definition, name: str) -> str:
     paragraphs = (ast.get_docstring(node) or "").replace('"""', "'''").split("\n\n")
     doc = "\n\n".join(map(_narrowed, paragraphs))
     ending = "\n" if "\n" in doc or doc.endswith(('"', "\\")) else ""
@@ -56,16 +59,46 @@ def _stub(node: _Definition, name: str) -> str:
     if isinstance(node, ast.ClassDef):
         methods = (each for each in node.body if isinstance(each, ast.FunctionDef))
         head = f"class {name}:"
-        inside = "\n\n".join([*body, *(_stub(method, method.name) for method in methods)])
+        stubs = (_stub(getattr(code, each.name), each, each.name) for each in methods)
+        inside = "\n\n".join([*body, *stubs])
     else:
-        # Annotations could name things that the starter does not import.
-        arguments = copy.deepcopy(node.args)
-        for argument in ast.walk(arguments):
-            if isinstance(argument, ast.arg):
-                argument.annotation = None
-        head = f"def {name}({ast.unparse(arguments)}):"
+        head = f"def {name}({_parameters(code, node.args)}):"
         inside = "\n".join([*body, "raise NotImplementedError"])
     return f"{head}\n{textwrap.indent(inside or 'pass', '    ')}"
+
+
+def _parameters(code: Any, written: ast.arguments) -> str:
+    """The parameters, naming nothing that the starter lacks: it imports numpy alone."""
+    arguments = copy.deepcopy(written)
+    for argument in ast.walk(arguments):
+        if isinstance(argument, ast.arg):
+            argument.annotation = None
+    positional = [*arguments.posonlyargs, *arguments.args]
+    defaulted = positional[len(positional) - len(arguments.defaults) :]
+    arguments.defaults = [
+        _default(code, *pair) for pair in zip(defaulted, arguments.defaults, strict=True)
+    ]
+    arguments.kw_defaults = [
+        default and _default(code, argument, default)
+        for argument, default in zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True)
+    ]
+    return ast.unparse(arguments)
+
+
+def _default(code: Any, argument: ast.arg, written: ast.expr) -> ast.expr:
+    names = {node.id for node in ast.walk(written) if isinstance(node, ast.Name)}
+    if isinstance(written, ast.Lambda) or names <= {"np", *vars(builtins)}:
+        return written
+    value = inspect.signature(code).parameters[argument.arg].default
+    text = repr(value.item() if isinstance(value, np.generic) else value)
+    try:
+        ast.literal_eval(text)
+    except (ValueError, SyntaxError):
+        raise ValueError(
+            f"the default {argument.arg}={ast.unparse(written)} would not run in the starter. "
+            "Use a plain value, or one written with `np`."
+        ) from None
+    return ast.parse(text, mode="eval").body
 
 
 def public_source(value: Any) -> Source | None:
@@ -103,7 +136,7 @@ def _gather(
         _gather_function(name, value, lines, bindings, seen)
     elif package:
         lines.append(f"from {home} import {value.__name__} as {name}")
-    elif isinstance(data := encode(value), Opaque):
+    elif isinstance(data := encode(value, text_array), Opaque):
         raise ValueError(f"{name!r} is a {data.type}, which cannot go to students as plain data")
     else:
         bindings[name] = data

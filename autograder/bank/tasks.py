@@ -4,7 +4,6 @@ import contextlib
 import inspect
 import io
 import warnings
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -23,7 +22,7 @@ from autograder.marking.properties import MAX_STATISTICAL_TESTS, statistical_tes
 from autograder.records.cases import Case, Step
 from autograder.records.key import Mistake, TaskKey
 from autograder.records.paper import Group, Task, Trial
-from autograder.records.values import Data, Items, Opaque, decode, encode
+from autograder.records.values import Data, Items, Opaque, decode, encode, pieces, text_array
 from autograder.runner.play import play
 
 MAX_CASES = 2000
@@ -38,21 +37,23 @@ def result_of(code: Code, case: Case) -> Data:
         return play(code, case)
 
 
-def _opaque_types(data: Data) -> Iterator[str]:
-    if isinstance(data, Opaque):
-        yield data.type
-    for item in data.items if isinstance(data, Items) else ():
-        yield from _opaque_types(item)
+def _opaque_type(data: Data) -> str:
+    return next((piece.type for piece in pieces(data) if isinstance(piece, Opaque)), "")
 
 
 def _arguments(values: tuple[Any, ...]) -> Items:
     def foreign(value: Any) -> Data:
         if type(value).__module__.startswith("sympy."):
             raise TypeError("a case holds a sympy value. Use draw.rng, int() or float() for cases.")
-        return public_source(value)
+        if hasattr(type(value), "__array__") and text_array(value) is None:
+            raise TypeError(
+                f"a case holds a {type(value).__name__} that would not arrive as it is. "
+                "Use lists, or numpy arrays of numbers or of text (`.astype(str)`)."
+            )
+        return text_array(value) or public_source(value)
 
     data = Items("tuple", tuple(encode(value, foreign) for value in values))
-    for name in _opaque_types(data):
+    if name := _opaque_type(data):
         raise TypeError(f"a case holds a {name}. Use numbers, text, containers, arrays, functions.")
     return data
 
@@ -83,16 +84,33 @@ def _cases(group: CaseGroup, draw: Draw) -> list[Case]:
     raise ValueError(f"draw.require refused the cases {_MAX_REDRAWS} times")
 
 
+def _require_fit(stub: Code, cases: list[Case]) -> None:
+    """Students keep the stub's parameters, so a case that does not fit would fail them all."""
+    for count in {len(case.args.items) for case in cases} if inspect.isfunction(stub) else ():
+        try:
+            inspect.signature(stub).bind(*range(count))
+        except TypeError as error:
+            raise TypeError(
+                f"a case's {count} arguments, passed by position, do not fit "
+                f"{stub.__name__}{inspect.signature(stub)}: {error}"
+            ) from None
+
+
+def _without_later_fixed(shown: list[Case], hidden: set[Case]) -> list[Case]:
+    """Of the cases that both streams give, only the first half may be public."""
+    fixed = [case for case in shown if case in hidden]
+    first_half = set(fixed[: (len(fixed) + 1) // 2])
+    return [case for case in shown if case in first_half or case not in hidden]
+
+
 def _trial(problem: Problem, name: str, part: Function, trial: Trial) -> Trial:
     """The same case, with what today's reference gives."""
     reference = problem.reference(name)
     expected = result_of(reference, trial.case)
-    for kind in _opaque_types(expected):
+    if kind := _opaque_type(expected):
         raise TypeError(f"the reference returns a {kind}, which is not plain data")
     if not part.nan_ok and np.isnan(flat(decode(expected))).any():
         raise ValueError("the reference returns NaN. Mend it, or promise NaN and set nan_ok=True.")
-    if expected is None and inspect.getsource(reference).count("return") == 0:
-        raise ValueError("the reference returns nothing")
     atol = part.atol
     if atol is None and part.judge is None:
         atol = derive_atol(trial.case, decode(expected), lambda c: decode(result_of(reference, c)))
@@ -129,10 +147,9 @@ def build_task(
                 _cases(group, Draw(stream(*path, problem.id, name, number, side)))
                 for side in ("hidden", "public")
             )
+            _require_fit(part.stub, [*hidden, *shown])
             hidden_set = set(hidden)
-            fixed = [case for case in shown if case in hidden_set]
-            withheld = set(fixed[(len(fixed) + 1) // 2 :]) - set(fixed[: (len(fixed) + 1) // 2])
-            shown = [case for case in shown if case not in withheld]
+            shown = _without_later_fixed(shown, hidden_set)
             extra = [case for case in shown if case not in hidden_set][:_PUBLIC_CASES_GRADED]
             public += [Trial(case, None, group=number, public=True) for case in shown]
             graded += [
@@ -151,6 +168,8 @@ def solve_task(
     with problem.solving(f"the reference of {name}"):
         task = replace(task, trials=[_trial(problem, name, part, each) for each in task.trials])
         graded = [_trial(problem, name, part, each) for each in graded]
+        if graded and all(trial.expected is None for trial in graded):
+            raise ValueError("the reference returns nothing, so any function would pass")
         marker = FunctionMarker(task, TaskKey(graded))
         statistical_tests.set(0)
         for index, trial in enumerate(graded):

@@ -56,7 +56,7 @@ def _largest(values: Any) -> float:
 
 def derive_atol(case: Case, expected: Any, run: Callable[[Case], Any]) -> float:
     result = flat(expected)
-    inputs = _largest(flat([decode(case.args), [decode(step.args) for step in case.steps]]))
+    inputs = _largest(flat(case.inputs()))
     floats = [leaf for leaf in leaves(expected) if leaf.dtype.kind in "fc"]
     largest = _largest(flat(floats or expected))
 
@@ -76,4 +76,6 @@ def derive_atol(case: Case, expected: Any, run: Callable[[Case], Any]) -> float:
             if moved > noise and (tiny or movement(further) > _SMOOTH_GROWTH * moved):
                 noise = moved
     mere_noise = largest <= _HEADROOM * noise
-    return max(_HEADROOM * noise, _FLOOR * (inputs if mere_noise else largest))
+    # A float32 result is rounded more coarsely than the floor, whatever its inputs are.
+    ulps = [float(np.finfo(leaf.dtype).eps) * _largest(leaf.ravel()) for leaf in floats]
+    return max(_HEADROOM * max([noise, *ulps]), _FLOOR * (inputs if mere_noise else largest))
