@@ -10,7 +10,6 @@ from autograder.bank.draw import Redraw
 from autograder.bank.folders import Bank
 from autograder.bank.keys import fixtures_of, solve
 from autograder.bank.loading import Problem, load_problem
-from autograder.bank.parts import Function as FunctionPart
 from autograder.bank.tasks import bare_task, solve_task
 from autograder.course.issued import Function, Issued, Variant
 from autograder.course.parallel import spread
@@ -53,7 +52,7 @@ def drift(bank: Bank, issued: Issued, name: str) -> Drift:
 def _functions(problem: Problem, issued: Issued) -> tuple[dict[str, Function], Differences]:
     functions, differences = dict(issued.header.functions), {}
     for name, old in functions.items():
-        if old.problem != problem.id or not isinstance(problem.parts[old.part], FunctionPart):
+        if old.problem != problem.id:
             continue
         fresh = bare_task(problem, old.part, name)
         task = replace(old.task, rtol=fresh.rtol, judge=fresh.judge, any_shape=fresh.any_shape)

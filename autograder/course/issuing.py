@@ -79,6 +79,12 @@ class _Drawer:
         return draw_question(self.layout.problems[name], path, self.layout.points[name], is_taken)
 
 
+def _relation(assignment: Assignment) -> str:
+    """What the header says of the sibling, so that the sibling's own issue finds this record."""
+    relation = "follows" if assignment.settings.follows else "practice_for"
+    return f"{relation} {assignment.sibling.id}" if assignment.sibling else ""
+
+
 def _kept_apart(assignment: Assignment) -> Iterator[tuple[bool, Issued]]:
     """Issued assignments to share no variant with, and whether that holds across students."""
     sibling = assignment.sibling
@@ -142,14 +148,14 @@ def _is_drawn(layout: Layout) -> bool:
 
 
 def _with_owners(
-    assignment: Assignment, header: Header, students: Sequence[Student], spare: int, drawn: bool
+    assignment: Assignment, header: Header, students: Sequence[Student], spare: int, has_codes: bool
 ) -> Header:
     owners, holders = dict(header.owners), dict(header.students)
     taken = set(owners.values())
 
     def code_of(owner: str) -> str:
         if owner not in owners:
-            owners[owner] = _code(assignment, owner, taken) if drawn else ""
+            owners[owner] = _code(assignment, owner, taken) if has_codes else ""
             taken.add(owners[owner])
         return owners[owner]
 
@@ -187,21 +193,34 @@ def _changes(layout: Layout, before: Issued, reissue: Collection[str], update: b
 
 
 def _next_edition(layout: Layout, old: Header, reissue: Collection[str], redo: set[str]) -> Header:
-    edition = old.edition + 1
+    edition, columns = old.edition + 1, layout.columns()
     names = {(column.problem, column.part): column.name for column in old.columns}
     renamed = {
         column.problem
-        for column in layout.columns()
+        for column in (columns if layout.plan != old.plan else ())
         if names.get((column.problem, column.part)) != column.name or ":" in column.name
     }
     return replace(
         old,
+        plan=layout.plan,
+        columns=columns,
         edition=edition,
         reissued=old.reissued | dict.fromkeys(reissue, edition),
-        renamed=old.renamed
-        | dict.fromkeys(sorted(renamed if layout.plan != old.plan else ()), edition),
+        renamed=old.renamed | dict.fromkeys(sorted(renamed), edition),
         sources={name: each for name, each in old.sources.items() if name not in redo},
     )
+
+
+def _continued(layout: Layout, before: Issued, reissue: Collection[str], redo: set[str]) -> Header:
+    """The issued header, moved on to today's plan."""
+    header = before.header
+    if reissue or layout.plan != header.plan:
+        header = _next_edition(layout, header, reissue, redo)
+    if "" in before.lines and _is_drawn(layout):
+        # Everyone shared the one paper that has no code, and now needs their own.
+        codes = {owner: _code(layout.assignment, owner, ()) for owner in header.owners}
+        header = replace(header, owners=codes, students={})
+    return header
 
 
 def issue(
@@ -214,32 +233,24 @@ def issue(
     faults_allowed: bool = False,
 ) -> Issued:
     """Return the record with a variant for each student and `spare` more. It is not written."""
-    layout, settings = Layout(assignment), assignment.settings
-    before = read_issued(assignment.record_path) if assignment.record_path.exists() else None
-    header, redo = Header(RECORD_FORMAT, assignment.cover, layout.plan, [], {}, {}), set[str]()
-    drawn = _is_drawn(layout)
-    if before:
-        redo, header = _changes(layout, before, reissue, update), before.header
-        if reissue or layout.plan != header.plan:
-            header = _next_edition(layout, header, reissue, redo)
-        if drawn and "" in before.lines:
-            codes = {owner: _code(assignment, owner, ()) for owner in header.owners}
-            header = replace(header, owners=codes, students={})
-        drawn = drawn or "" not in before.lines
-    relation = "follows" if settings.follows else "practice_for"
+    layout = Layout(assignment)
+    if assignment.record_path.exists():
+        before = read_issued(assignment.record_path)
+        redo = _changes(layout, before, reissue, update)
+        header = _continued(layout, before, reissue, redo)
+    else:
+        before, redo = None, set()
+        header = Header(RECORD_FORMAT, assignment.cover, layout.plan, layout.columns(), {}, {})
+    has_codes = _is_drawn(layout) or (before is not None and "" not in before.lines)
     header = replace(
-        _with_owners(assignment, header, students, spare, drawn),
+        _with_owners(assignment, header, students, spare, has_codes),
         cover=assignment.cover,
-        plan=layout.plan,
-        columns=layout.columns()
-        if not before or header.edition > before.header.edition
-        else header.columns,
         functions=_functions(layout, before, redo, faults_allowed),
         sources={
             name: header.sources.get(name) or assignment.bank.fingerprint(name)
             for name in layout.problems
         },
-        apart_from=f"{relation} {assignment.sibling.id}" if assignment.sibling else "",
+        apart_from=_relation(assignment),
     )
     lines = dict(before.lines) if before and before.header.edition == header.edition else {}
     wanted = {code: owner for owner, code in header.owners.items() if code not in lines}

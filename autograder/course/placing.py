@@ -61,15 +61,11 @@ class Layout:
         parts = [(problem, part) for problem, points in self.points.items() for part in points]
         functions = [each for each in parts if self._kind(*each) == "function"]
         numbers = range(1, len(self.problems) + 1)
-        written = {
-            f"q{n}_{part}"
-            for each in parts
-            if each not in functions
-            for part in each[1:]
-            for n in numbers
-        }
-        taken, uses, names = _TAKEN | written, Counter(part for _, part in functions), {}
+        written = [part for problem, part in parts if (problem, part) not in functions]
+        uses = Counter(part for _, part in functions)
+        taken = _TAKEN | {f"q{n}_{part}" for part in written for n in numbers}
         taken |= {part for part, count in uses.items() if count > 1}
+        names = {}
         for problem, part in functions:
             name = part
             if name in taken:
