@@ -5,6 +5,7 @@ they overlap, tightly, at every point tried, and the points reach both sides of 
 """
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, Literal
 
 from flint import arb, ctx, fmpq
@@ -279,6 +280,7 @@ class _Comparison:
         return x
 
 
+@lru_cache(maxsize=4096)
 def compare(
     answer: Node,
     reference: Node,
