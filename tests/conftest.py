@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
+# The tests start the command hundreds of times, and must not compile it each time.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 def run_cli(*arguments, cwd, expect=0, env=None, input=None):

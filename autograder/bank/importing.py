@@ -40,9 +40,12 @@ class _Finder:
         return spec if folders else None
 
 
-def mount(bank: Bank) -> None:
-    if _Finder(bank) not in sys.meta_path:
-        others = [finder for finder in sys.meta_path if not isinstance(finder, _Finder)]
-        sys.meta_path[:] = [_Finder(bank), *others]
-        for name in [name for name in sys.modules if name.partition(".")[0] in SIDES]:
-            del sys.modules[name]
+def mount(bank: Bank) -> bool:
+    """Return whether another bank's modules had to be forgotten, or there was none yet."""
+    if _Finder(bank) in sys.meta_path:
+        return False
+    others = [finder for finder in sys.meta_path if not isinstance(finder, _Finder)]
+    sys.meta_path[:] = [_Finder(bank), *others]
+    for name in [name for name in sys.modules if name.partition(".")[0] in SIDES]:
+        del sys.modules[name]
+    return True

@@ -81,15 +81,20 @@ def _import(side: str, name: str) -> ModuleType:
     return importlib.import_module(f"{side}.{name.replace('/', '.')}")
 
 
-@cache
 def load_problem(bank: Bank, name: str) -> Problem:
+    if mount(bank):
+        _load.cache_clear()
+    return _load(bank, name)
+
+
+@cache
+def _load(bank: Bank, name: str) -> Problem:
     name = bank.require(name)
     asked_file, solved_file = (bank.file(side, name) for side in SIDES)
     own_problem = asked_file == bank.course / "problems" / f"{name}.py"
     own_solution = bank.course / "solutions" / f"{name}.py"
     if solved_file is None or (own_problem and solved_file != own_solution):
         raise AuthorError(f"{asked_file} has no solution. Write its references in {own_solution}.")
-    mount(bank)
     with author_code(bank, asked_file):
         asked = _import("problems", name)
     with author_code(bank, solved_file):
