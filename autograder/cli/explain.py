@@ -4,8 +4,8 @@ import click
 
 from autograder.bank.folders import course_of
 from autograder.course.assignment import read_assignment
-from autograder.course.classes import registered_assignment
-from autograder.course.lookup import Lookup
+from autograder.course.overriding.lookup import Lookup
+from autograder.course.results.classes import registered_assignment
 from autograder.course.store import Store, has_store, open_store
 from autograder.errors import InputError
 from autograder.render.explanation import explanation

@@ -9,11 +9,11 @@ from autograder.cli.common import FILE, FOLDER, progress, workers_option
 from autograder.course import policy
 from autograder.course.assignment import Assignment, read_assignment
 from autograder.course.batch import grade_stored
-from autograder.course.classes import Class, read_class
 from autograder.course.current import current_record
 from autograder.course.download import course_roster, earlier_roster, revealed, take_in, within
 from autograder.course.leftovers import one_scratch_folder
-from autograder.course.report import by_id, make_report
+from autograder.course.results.classes import Class, read_class
+from autograder.course.results.report import by_id, make_report
 from autograder.course.roster import read_roster
 from autograder.course.store import Options, now, open_store, working_on
 from autograder.errors import InputError

@@ -5,10 +5,10 @@ import click
 from autograder.bank.folders import course_of
 from autograder.cli.common import FILE, FOLDER
 from autograder.course.policy import read_course
-from autograder.course.report import by_id, last_roster
+from autograder.course.results.report import by_id, last_roster
+from autograder.course.results.term import statements
 from autograder.course.roster import read_roster
 from autograder.course.store import open_store
-from autograder.course.term import statements
 from autograder.course.words import plural, some
 from autograder.errors import InputError
 from autograder.render.gradebook import write_gradebook

@@ -5,11 +5,11 @@ import click
 
 from autograder.cli.common import FILE, FOLDER
 from autograder.course.assignment import read_assignment
-from autograder.course.cells import read_number
-from autograder.course.lookup import Lookup
-from autograder.course.marksheets import read_decisions
-from autograder.course.overrides import YES, Decider, describe
-from autograder.course.report import grade_command
+from autograder.course.formats.cells import read_number
+from autograder.course.overriding.lookup import Lookup
+from autograder.course.overriding.marksheets import read_decisions
+from autograder.course.overriding.overrides import YES, Decider, describe
+from autograder.course.results.report import grade_command
 from autograder.course.store import Action, Decision, Store, open_store, working_on
 from autograder.course.words import plural, some
 from autograder.render.terminal import inert

@@ -11,12 +11,12 @@ from pathlib import Path
 
 import msgspec
 
+from autograder.course.formats.sheets import Row, fold, read_sheet, sheet_bytes
 from autograder.course.grader import SHEET, parse_code
 from autograder.course.intake.records import Attempt, Intake, LedgerLine, Origin
 from autograder.course.issued import Column, Issued
+from autograder.course.results.standings import part_of
 from autograder.course.roster import Roster, id_fault
-from autograder.course.sheets import Row, fold, read_sheet, sheet_bytes
-from autograder.course.standings import part_of
 from autograder.course.store import Action, Decision, Handed, Store, now
 from autograder.course.words import MOST_FAULTS, nothing_changed, some
 from autograder.errors import InputError, did_you_mean

@@ -12,7 +12,7 @@ import msgspec
 from msgspec.structs import replace
 
 from autograder.bank.folders import Bank, course_of
-from autograder.course.tomlfile import place_of, read_toml
+from autograder.course.formats.tomlfile import place_of, read_toml
 from autograder.errors import InputError
 from autograder.records.paper import Cover
 
@@ -127,7 +127,7 @@ class Assignment:
     def cover(self) -> Cover:
         settings, due = self.settings, None
         if settings.due:
-            from autograder.course.moments import read_moment
+            from autograder.course.formats.moments import read_moment
 
             place = place_of(self.path, "due")
             due = read_moment(settings.due, self.zone, place, default_time=time(23, 59, 59))

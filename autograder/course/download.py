@@ -11,8 +11,8 @@ from autograder.course.intake import collect
 from autograder.course.intake.records import Attempt, Origin
 from autograder.course.intake.worksheet import HandingTimes
 from autograder.course.issued import Issued
+from autograder.course.results.standings import full_points
 from autograder.course.roster import Roster
-from autograder.course.standings import full_points
 from autograder.course.store import Decision, Handed, Options, Registered, Store
 from autograder.errors import InputError
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import msgspec
 
 from autograder.course.assignment import Plan
-from autograder.course.files import write_whole
+from autograder.course.formats.files import write_whole
 from autograder.errors import InputError
 from autograder.records.handout import require_format
 from autograder.records.key import Key, QuestionKey, TaskKey

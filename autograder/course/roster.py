@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from autograder.course.sheets import Row, Sheet, fold, read_sheet
+from autograder.course.formats.sheets import Row, Sheet, fold, read_sheet
 from autograder.errors import InputError
 
 MAX_ID_BYTES = 100

@@ -5,7 +5,7 @@ import secrets
 from pathlib import Path
 
 from autograder.bank.folders import SIDES, Bank
-from autograder.course.files import write_whole
+from autograder.course.formats.files import write_whole
 from autograder.errors import InputError
 
 _SKELETON = Path(__file__).with_name("skeleton")

@@ -12,7 +12,7 @@ from autograder.bank.lazy import BankSolutions
 from autograder.bank.loading import load_problem
 from autograder.bank.sample import sample, sample_path
 from autograder.bank.tasks import build_task
-from autograder.course.zips import zip_bytes
+from autograder.course.formats.zips import zip_bytes
 from autograder.marking.submission import Work, mark_written
 from autograder.records.handout import HANDOUT_FORMAT, Handout
 from autograder.records.key import Key, QuestionKey

@@ -7,7 +7,7 @@ import msgspec
 
 from autograder.course.integrity.borrowed import borrowed_answers
 from autograder.course.integrity.similarity import MIN_SUBMISSIONS, Pair, compare, fingerprint
-from autograder.course.report import Report
+from autograder.course.results.report import Report
 from autograder.course.store import Handed, Store
 from autograder.render.output import Output
 from autograder.render.pages import render_page

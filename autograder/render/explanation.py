@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from autograder.course.issued import Variant
-from autograder.course.lookup import Lookup
-from autograder.course.overrides import describe
-from autograder.course.standings import Standing, part_of, variant_for
+from autograder.course.overriding.lookup import Lookup
+from autograder.course.overriding.overrides import describe
+from autograder.course.results.standings import Standing, part_of, variant_for
 from autograder.course.store import Store
 from autograder.records.result import Mark, show_points
 from autograder.render.feedback import mark_text

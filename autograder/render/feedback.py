@@ -5,7 +5,7 @@ import textwrap
 from msgspec.structs import replace
 
 from autograder.course.issued import Issued
-from autograder.course.standings import Standing, variant_for
+from autograder.course.results.standings import Standing, variant_for
 from autograder.records.result import Mark, show_points
 from autograder.render.pages import render_page
 from autograder.render.plain import to_text

@@ -3,11 +3,11 @@
 from decimal import Decimal
 from fractions import Fraction
 
+from autograder.course.formats.sheets import sheet_bytes
 from autograder.course.policy import Course, Statement
 from autograder.course.policy.quantities import figure
 from autograder.course.policy.records import Line
 from autograder.course.roster import Student
-from autograder.course.sheets import sheet_bytes
 from autograder.render.lms_files import Sent, by_reason
 from autograder.render.output import Output
 from autograder.render.statement import statement_page

@@ -8,7 +8,7 @@ import msgspec
 from autograder import __version__
 from autograder.course.issued import Issued
 from autograder.course.parallel import spread
-from autograder.course.standings import Standing
+from autograder.course.results.standings import Standing
 from autograder.marking.verdict import fingerprint
 from autograder.records.result import show_points
 from autograder.render.feedback import feedback_page

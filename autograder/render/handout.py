@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from functools import cache, partial
 from pathlib import Path
 
-from autograder.course.files import file_digest
+from autograder.course.formats.files import file_digest
+from autograder.course.formats.zips import zip_bytes
 from autograder.course.issued import Issued
 from autograder.course.parallel import spread
-from autograder.course.zips import zip_bytes
 from autograder.records.handout import CASES_FILE, HANDOUT_FORMAT, Handout, handout_records
 from autograder.render.notebook import starter_notebook
 from autograder.render.output import Output

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import msgspec
 
-from autograder.course.report import Report
-from autograder.course.standings import Standing
+from autograder.course.results.report import Report
+from autograder.course.results.standings import Standing
 from autograder.course.words import some
 from autograder.render import uploads
 from autograder.render.feedback import feedback_text

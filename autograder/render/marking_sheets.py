@@ -5,11 +5,11 @@ from pathlib import PureWindowsPath
 
 import msgspec
 
-from autograder.course.lookup import Lookup
-from autograder.course.marksheets import MEMBERS_APART, attempt_tag
+from autograder.course.formats.sheets import sheet_bytes
+from autograder.course.overriding.lookup import Lookup
+from autograder.course.overriding.marksheets import MEMBERS_APART, attempt_tag
+from autograder.course.results.standings import Standing, part_of, variant_for
 from autograder.course.roster import id_fault
-from autograder.course.sheets import sheet_bytes
-from autograder.course.standings import Standing, part_of, variant_for
 from autograder.course.store import Store
 from autograder.errors import InputError
 from autograder.records.paper import Ask, Question

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from autograder.course.files import file_digest, write_whole
+from autograder.course.formats.files import file_digest, write_whole
 from autograder.errors import InputError
 
 _OUR_PAGE = b'<meta name="generator" content="ml-autograder">'

@@ -3,10 +3,10 @@
 import statistics
 from collections import Counter
 
-from autograder.course.analysis import FEWEST_TO_COMPARE, Analysis, analyse
-from autograder.course.ledger import file_fates
-from autograder.course.report import Report
-from autograder.course.sheets import sheet_bytes
+from autograder.course.formats.sheets import sheet_bytes
+from autograder.course.results.analysis import FEWEST_TO_COMPARE, Analysis, analyse
+from autograder.course.results.ledger import file_fates
+from autograder.course.results.report import Report
 from autograder.course.store import Store
 from autograder.render.evidence import write_evidence
 from autograder.render.lms_files import Sent

@@ -3,8 +3,8 @@
 import textwrap
 from pathlib import Path
 
-from autograder.course.analysis import Analysis
-from autograder.course.report import Report
+from autograder.course.results.analysis import Analysis
+from autograder.course.results.report import Report
 from autograder.course.store import Move
 from autograder.course.words import plural, some
 from autograder.render.lms_files import Sent

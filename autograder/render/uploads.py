@@ -14,12 +14,12 @@ from pathlib import Path, PurePosixPath
 
 import msgspec
 
+from autograder.course.formats.sheets import Row, Sheet, sheet_bytes
+from autograder.course.formats.zips import zip_bytes
 from autograder.course.intake import Origin
 from autograder.course.intake.people import same_name, squash
 from autograder.course.intake.worksheet import read_worksheet
 from autograder.course.roster import Student, participant_id
-from autograder.course.sheets import Row, Sheet, sheet_bytes
-from autograder.course.zips import zip_bytes
 from autograder.errors import InputError
 
 LeftOut = dict[str, str] | None

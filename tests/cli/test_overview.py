@@ -3,10 +3,10 @@ import re
 
 import pytest
 
-from autograder.course.analysis import analyse
 from autograder.course.issued import read_issued
 from autograder.course.policy import Counted
-from autograder.course.standings import Standing, blank_result, with_decisions
+from autograder.course.results.analysis import analyse
+from autograder.course.results.standings import Standing, blank_result, with_decisions
 from autograder.course.store import Decision, now
 from tests.cli.classroom import RIGHT, SIX, Classroom, code
 from tests.course.simulated_code import simulated_class

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import msgspec
 
+from autograder.course.formats.moments import read_zone
 from autograder.course.intake.contents import Contents, Named, examine, held
 from autograder.course.intake.layouts import Claim
 from autograder.course.intake.people import Directory, Match, Person, cure
 from autograder.course.intake.recognition import recognise
 from autograder.course.intake.records import Attempt, Intake, Layout, LedgerLine, Origin
-from autograder.course.moments import read_zone
 from autograder.course.roster import Roster
 
 

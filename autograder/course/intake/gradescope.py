@@ -6,10 +6,10 @@ from typing import Any
 import msgspec
 import yaml
 
+from autograder.course.formats.moments import read_moment
 from autograder.course.intake.files import Reader
 from autograder.course.intake.layouts import Claim, Top
 from autograder.course.intake.people import Person
-from autograder.course.moments import read_moment
 from autograder.errors import InputError
 
 METADATA = "submission_metadata.yml"

@@ -8,11 +8,11 @@ from statistics import mode
 
 import msgspec
 
+from autograder.course.formats.moments import read_moment
 from autograder.course.intake.files import File, Reader, Unusable
 from autograder.course.intake.names import without_clash_number
 from autograder.course.intake.people import Directory, Person
 from autograder.course.intake.records import Layout
-from autograder.course.moments import read_moment
 from autograder.errors import InputError
 
 

@@ -5,11 +5,11 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
+from autograder.course.formats.moments import read_moment
+from autograder.course.formats.sheets import Row, Sheet, read_sheet
 from autograder.course.intake.people import same_name, squash
 from autograder.course.intake.records import Origin
-from autograder.course.moments import read_moment
 from autograder.course.roster import participant_id
-from autograder.course.sheets import Row, Sheet, read_sheet
 from autograder.errors import InputError
 
 _TIME = "Last modified (submission)"

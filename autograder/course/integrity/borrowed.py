@@ -12,7 +12,7 @@ from collections.abc import Sequence
 import msgspec
 
 from autograder.course.issued import Issued
-from autograder.course.standings import Standing
+from autograder.course.results.standings import Standing
 from autograder.marking.agreement import entries
 from autograder.records.result import Mark
 from autograder.records.values import Data, decode

@@ -8,7 +8,8 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from autograder.course.moments import read_moment, read_zone
+from autograder.course.formats.moments import read_moment, read_zone
+from autograder.course.formats.tomlfile import place_of, read_toml
 from autograder.course.policy import schema
 from autograder.course.policy.quantities import exact, percent, read_duration, read_share
 from autograder.course.policy.rules import (
@@ -19,7 +20,6 @@ from autograder.course.policy.rules import (
     LateRule,
     Tokens,
 )
-from autograder.course.tomlfile import place_of, read_toml
 from autograder.errors import InputError, did_you_mean
 
 FORMAT = 1

@@ -8,11 +8,11 @@ from typing import TypeVar
 
 from msgspec import structs
 
-from autograder.course.moments import read_moment
+from autograder.course.formats.moments import read_moment
+from autograder.course.formats.sheets import Row, fold, read_sheet
 from autograder.course.policy.quantities import figure
 from autograder.course.policy.records import Assignment, StudentWork
 from autograder.course.policy.rules import Course
-from autograder.course.sheets import Row, fold, read_sheet
 from autograder.course.words import plural
 from autograder.errors import InputError, did_you_mean
 

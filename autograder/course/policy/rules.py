@@ -7,9 +7,9 @@ from typing import Literal
 
 from msgspec import Struct, structs
 
+from autograder.course.formats.tomlfile import place_of
 from autograder.course.policy.quantities import exact, figure
 from autograder.course.policy.records import Assignment
-from autograder.course.tomlfile import place_of
 from autograder.errors import InputError
 
 Credit = Literal["marks", "all attempted", "share attempted"]

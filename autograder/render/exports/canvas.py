@@ -5,7 +5,7 @@ from fractions import Fraction
 from hashlib import blake2b
 from xml.etree.ElementTree import Element
 
-from autograder.course.zips import zip_bytes
+from autograder.course.formats.zips import zip_bytes
 from autograder.marking.agreement import half_unit
 from autograder.records.result import show_points
 from autograder.render.exports import Export

@@ -11,7 +11,7 @@ import msgspec
 from msgspec.structs import replace
 
 from autograder.bank.folders import Bank
-from autograder.course.files import write_whole
+from autograder.course.formats.files import write_whole
 from autograder.course.grader import Grader
 from autograder.course.intake.contents import examine
 from autograder.course.intake.files import Reader, list_download

@@ -12,9 +12,9 @@ from msgspec.structs import replace
 from autograder.bank.folders import SIDES, Bank
 from autograder.course.assignment import Assignment
 from autograder.course.current import current_record
+from autograder.course.formats.zips import zip_bytes
 from autograder.course.issued import Issued, Variant
 from autograder.course.roster import Student
-from autograder.course.zips import zip_bytes
 from autograder.errors import InputError
 from autograder.records.key import PartKey, TaskKey
 from autograder.render.exports import Export

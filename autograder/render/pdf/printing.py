@@ -11,7 +11,7 @@ import msgspec
 from autograder.bank.loading import load_problem
 from autograder.bank.references import reference_source
 from autograder.course.assignment import Assignment
-from autograder.course.files import write_whole
+from autograder.course.formats.files import write_whole
 from autograder.course.issued import Issued
 from autograder.course.parallel import spread
 from autograder.errors import InputError

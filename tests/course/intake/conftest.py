@@ -1,8 +1,8 @@
 import pytest
 
+from autograder.course.formats.zips import zip_bytes
 from autograder.course.intake import collect
 from autograder.course.roster import Roster
-from autograder.course.zips import zip_bytes
 
 
 @pytest.fixture(params=["folder", "zip"])

@@ -5,8 +5,8 @@ import zipfile
 
 import pytest
 
+from autograder.course.formats.zips import zip_bytes
 from autograder.course.intake import collect, files
-from autograder.course.zips import zip_bytes
 from autograder.errors import InputError
 
 

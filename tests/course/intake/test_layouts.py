@@ -2,9 +2,9 @@ from datetime import UTC, datetime
 
 import pytest
 
+from autograder.course.formats.zips import zip_bytes
 from autograder.course.intake import collect
 from autograder.course.roster import Student
-from autograder.course.zips import zip_bytes
 from autograder.errors import InputError
 
 ONE = Student("s1", "Student Één", "s1@example.edu", "Team_3", lms_ids={"login": "u_one"})

@@ -9,8 +9,8 @@ from decimal import Decimal
 import openpyxl
 import pytest
 
-from autograder.course import sheets
-from autograder.course.sheets import read_sheet, sheet_bytes
+from autograder.course.formats import sheets
+from autograder.course.formats.sheets import read_sheet, sheet_bytes
 from autograder.errors import InputError
 
 CLEAN = "student,note\n00123,très bien\ns1002,ok\n"

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import msgspec
 
-from autograder.course.classes import Class
 from autograder.course.grader import UNSURE_OF_VARIANT
-from autograder.course.standings import Standing, part_of
+from autograder.course.results.classes import Class
+from autograder.course.results.standings import Standing, part_of
 from autograder.course.store import Registered
 from autograder.records.result import Mark
 

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from autograder.course.assignment import Assignment
-from autograder.course.candidates import decided
-from autograder.course.classes import read_class
 from autograder.course.current import current_record
 from autograder.course.download import course_roster, earlier_roster
-from autograder.course.report import by_id
+from autograder.course.results.candidates import decided
+from autograder.course.results.classes import read_class
+from autograder.course.results.report import by_id
+from autograder.course.results.standings import blank_result, part_of
 from autograder.course.roster import read_roster
-from autograder.course.standings import blank_result, part_of
 from autograder.course.store import Options, Store
 from autograder.errors import InputError, did_you_mean
 from autograder.records.result import Mark

@@ -2,7 +2,7 @@ from datetime import UTC, date, datetime, time, timedelta
 
 import pytest
 
-from autograder.course.moments import read_moment
+from autograder.course.formats.moments import read_moment
 from autograder.errors import InputError
 
 ZONE = "America/New_York"

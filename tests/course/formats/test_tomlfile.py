@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 import msgspec
 import pytest
 
-from autograder.course.tomlfile import MAX_BYTES, place_of, read_toml
+from autograder.course.formats.tomlfile import MAX_BYTES, place_of, read_toml
 from autograder.errors import InputError
 
 

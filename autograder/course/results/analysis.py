@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autograder.course.issued import Column, Header
-from autograder.course.standings import Standing
+from autograder.course.results.standings import Standing
 from autograder.records.result import Mark, Outcome
 
 FEWEST_TO_COMPARE = 8

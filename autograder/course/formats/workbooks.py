@@ -15,8 +15,8 @@ from openpyxl.styles import Font
 from openpyxl.utils import get_column_letter
 from openpyxl.writer.excel import ExcelWriter
 
-from autograder.course.cells import DateCell, NumberCell, Value
-from autograder.course.zips import zip_bytes
+from autograder.course.formats.cells import DateCell, NumberCell, Value
+from autograder.course.formats.zips import zip_bytes
 from autograder.errors import InputError
 
 MAX_UNPACKED_BYTES = 200_000_000

@@ -11,10 +11,10 @@ from msgspec.structs import replace
 
 from autograder.course import policy
 from autograder.course.assignment import Assignment, read_assignment
-from autograder.course.candidates import Candidate, candidates, decided
 from autograder.course.current import current_record
 from autograder.course.issued import Issued
-from autograder.course.standings import Standing, full_points
+from autograder.course.results.candidates import Candidate, candidates, decided
+from autograder.course.results.standings import Standing, full_points
 from autograder.course.store import Decision, Registered, Store, now
 from autograder.errors import InputError
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from autograder.course.overrides import Decider
-from autograder.course.sheets import Row, read_sheet
+from autograder.course.formats.sheets import Row, read_sheet
+from autograder.course.overriding.overrides import Decider
 from autograder.course.store import Action, Decision
 from autograder.course.words import nothing_changed
 from autograder.errors import InputError

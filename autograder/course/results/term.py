@@ -5,7 +5,7 @@ from pathlib import Path
 
 from autograder.course import policy
 from autograder.course.batch import require_graded
-from autograder.course.classes import in_categories, read_term, stored_assignments
+from autograder.course.results.classes import in_categories, read_term, stored_assignments
 from autograder.course.store import Store, now
 from autograder.errors import InputError
 

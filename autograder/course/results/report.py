@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.course.assignment import Assignment
-from autograder.course.attention import Item, needs_attention
-from autograder.course.classes import Class
 from autograder.course.issued import Issued
-from autograder.course.ledger import from_earlier
+from autograder.course.results.attention import Item, needs_attention
+from autograder.course.results.classes import Class
+from autograder.course.results.ledger import from_earlier
+from autograder.course.results.standings import Standing
 from autograder.course.roster import Roster, Student
-from autograder.course.standings import Standing
 from autograder.course.store import Options, Registered
 from autograder.course.words import some
 

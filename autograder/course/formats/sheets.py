@@ -11,7 +11,7 @@ from pathlib import Path
 
 import msgspec
 
-from autograder.course import cells
+from autograder.course.formats import cells
 from autograder.errors import InputError, did_you_mean
 
 MAX_BYTES = 20_000_000
@@ -138,7 +138,7 @@ def _content(path: Path) -> bytes:
 def _workbook_table(
     content: bytes, name: str, wanted: Mapping[str, set[str]]
 ) -> tuple[list[list[str]], int]:
-    from autograder.course.workbooks import read_tabs
+    from autograder.course.formats.workbooks import read_tabs
 
     tabs = read_tabs(content, name)
     tops = {tab: top for tab in tabs if (top := _find_header(tabs[tab], wanted)) is not None}
@@ -269,7 +269,7 @@ def sheet_bytes(
     table: list[Sequence[cells.Value]] = [columns]
     table += [[row.get(c) for c in columns] if isinstance(row, Mapping) else row for row in rows]
     if suffix.lower() == ".xlsx":
-        from autograder.course.workbooks import workbook_bytes
+        from autograder.course.formats.workbooks import workbook_bytes
 
         return workbook_bytes(table)
     if suffix.lower() != ".csv":

@@ -6,11 +6,11 @@ from datetime import time
 from decimal import Decimal
 
 from autograder.course.assignment import Assignment
-from autograder.course.candidates import decided
+from autograder.course.formats.moments import read_moment
 from autograder.course.grader import parse_code
-from autograder.course.lookup import Lookup
-from autograder.course.moments import read_moment
-from autograder.course.standings import part_of
+from autograder.course.overriding.lookup import Lookup
+from autograder.course.results.candidates import decided
+from autograder.course.results.standings import part_of
 from autograder.course.store import Action, Decision, now
 from autograder.errors import InputError, did_you_mean
 from autograder.records.result import show_points

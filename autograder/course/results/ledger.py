@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from autograder.course.intake.records import LedgerLine
-from autograder.course.standings import Standing
+from autograder.course.results.standings import Standing
 from autograder.course.store import Handed
 
 

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from autograder.course import policy
 from autograder.course.grader import SHEET
 from autograder.course.issued import Issued
-from autograder.course.standings import (
+from autograder.course.results.standings import (
     blank_result,
     hold_if_contested,
     rival_claims,

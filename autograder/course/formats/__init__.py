@@ -1,0 +1,1 @@
+"""The files that people keep: sheets, TOML, dates and zips. Nothing here knows of marks."""

@@ -1,0 +1,1 @@
+"""From what staff type, or fill into a sheet, to checked decisions."""
