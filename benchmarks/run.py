@@ -78,8 +78,13 @@ def issued_homework(root: Path, count: int) -> tuple[Path, Cost, Cost]:
 
 def grade(root: Path) -> Rows:
     ours = first_run(root) / CLASS
-    for peer, sample in SAMPLES.items():
-        theirs = getattr(peers, peer)(root / peer, functions.submissions(sample))
+    sample = functions.submissions(SAMPLES["gradescope_utils"])
+    untuned = peers.gradescope_utils(
+        root / "untuned", sample, ["env", "-u", "OPENBLAS_NUM_THREADS"]
+    )
+    yield row("`grade`, ten functions", ours, "gradescope-utils, as it comes", untuned, 0.1)
+    for peer, size in SAMPLES.items():
+        theirs = getattr(peers, peer)(root / peer, functions.submissions(size))
         goal = 0.1 if peer == "gradescope_utils" else None
         yield row("`grade`, ten functions", ours, peer.replace("_", "-"), theirs, goal)
 
