@@ -16,6 +16,11 @@ from autograder.course.roster import Roster
 from autograder.course.store import Decision, Handed, Options, Registered, Store
 from autograder.errors import InputError
 
+_EDITED = (
+    "The assignment file's problems, parts or points are not those that were issued, and marks "
+    "follow what was issued. `generate --update` applies the edit."
+)
+
 
 def within(course: Path, path: Path | None) -> str:
     """A path as the store keeps it, so that the course's folder can move."""
@@ -84,6 +89,13 @@ def _take_times(store: Store, name: str, times: HandingTimes) -> None:
     store.reassign(name, [each for each in timed if (each.students, each.time) not in used], [])
 
 
+def _is_edited(assignment: Assignment, issued: Issued) -> bool:
+    try:
+        return assignment.plan != issued.header.plan
+    except InputError:  # A problem that was issued may since have been deleted.
+        return True
+
+
 def take_in(
     assignment: Assignment,
     issued: Issued,
@@ -118,6 +130,7 @@ def take_in(
             line.attempt = None if line.attempt is None else ids[line.attempt]
     elif not before and not store.history(assignment.id):
         raise InputError(f"Nothing is stored for {assignment.id} yet. Name the SUBMISSIONS.")
+    notes = [note for note in notes if note != _EDITED] + [_EDITED] * _is_edited(assignment, issued)
     most = full_points(issued)
     options = options or (before.options if before else Options())
     if options.worksheet and assignment.zone:

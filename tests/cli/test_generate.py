@@ -181,6 +181,14 @@ def test_written_marks_are_held_unless_the_variant_is_certain(course, write):
     assert grades["stranger"]["one_total"] == "1"
 
 
+def test_grade_says_when_the_file_no_longer_sets_what_was_issued(course, write):
+    course.generate()
+    write({"in/s1.py": course.answers("s1")})
+    course.assign('{id = "one", points = 50}')
+    assert read_grades(course.grade())["s1"]["max"] == "4"
+    assert "generate --update" in course.output
+
+
 def test_grade_stops_without_the_record(course, write):
     write({"in/s1.py": ""})
     course.grade(expect=2)
