@@ -95,6 +95,7 @@ class Child:
     def _report(self, loader: Loader, namespace: dict[str, Any]) -> set[str]:
         """Send what the top level made. Return the functions that can be called."""
         lost = self.explainer.lost | loader.lost if "*" in _bound(loader) else loader.lost
+        missing = loader.request.modules[0].unrun | lost
         answers = {}
         room = MAX_RESULT_BYTES
         for name in self.job.answers:
@@ -107,14 +108,14 @@ class Child:
                     answer, size = Answer(None, line, self.explainer.explain(error)), 0
                 answers[name] = answer if size <= room else Answer(None, line, TOO_LARGE)
                 room -= size if size <= room else 0
-            elif name in lost:
-                answers[name] = Answer(None, lost[name].line, lost[name])
+            elif name in missing:
+                answers[name] = Answer(None, missing[name].line, missing[name])
         functions = {}
         for name in self.job.functions:
             if name in namespace:
                 functions[name] = FunctionRun([], loader.line_of(name, namespace[name]))
-            elif name in lost:
-                functions[name] = FunctionRun([], lost[name].line, lost[name])
+            elif name in missing:
+                functions[name] = FunctionRun([], missing[name].line, missing[name])
         names = [name for name in {**namespace, **lost} if name in loader.lines or name in lost]
         self._tell(protocol.Loaded(answers, functions, loader.skipped, names))
         return {name for name, function in functions.items() if function.fault is None}

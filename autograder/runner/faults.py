@@ -1,6 +1,7 @@
 """Turns an exception in a student's process into a Fault that says what to mend."""
 
 import errno
+import os
 import re
 import sys
 import traceback
@@ -29,6 +30,7 @@ class Explainer:
         self.memory_limit = memory_limit
         self.sandboxed = sandboxed
         self.lost: dict[str, Fault] = {}
+        self.unrun: dict[str, Fault] = {}
 
     def line(self, frames: Iterable[tuple[FrameType, int]]) -> Line | None:
         """The first of these frames that is in the student's own code."""
@@ -56,6 +58,10 @@ class Explainer:
                 return Fault("package", f"The package {package} is not installed.", line, package)
         if cause := self._cause(error, text):
             return cause
+        if isinstance(error, ImportError) and error.name in sys.stdlib_module_names:
+            file = f"{error.name}.py"
+            if os.path.exists(file) and os.path.abspath(file) != error.path:
+                said = f"Your {file} has the name of one of Python's own modules. Rename it."
         if self.sandboxed and (rule := _broken_rule(error, [frame for frame, _ in frames])):
             return Fault("refused", f"{rule} ({said})", line)
         if isinstance(error, TypeError) and line is None and _BAD_SIGNATURE.search(text):
@@ -69,7 +75,7 @@ class Explainer:
             return None
         cause = self.lost.get(missing[1])
         if cause is None and isinstance(error, NameError):
-            cause = self.lost.get("*")
+            cause = self.lost.get("*") or self.unrun.get(missing[1])
         if cause is None:
             return None
         reason = cause.message.rpartition(" was skipped. ")[2]

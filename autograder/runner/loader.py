@@ -59,6 +59,16 @@ def unattend() -> Screen:
     return screen
 
 
+def _binds_again(statement: Statement, name: str, value: object) -> bool:
+    """Whether a skipped statement would only have imported what the name holds already."""
+    if isinstance(value, ModuleType) and value.__name__ == name:
+        return True
+    source, _, attribute = statement.imports.get(name, "").partition(":")
+    if (module := sys.modules.get(source)) is None:
+        return False
+    return value is (vars(module).get(attribute, statement) if attribute else module)
+
+
 class Loader:
     """Loads the main module, and is the import system's finder and loader for its helpers."""
 
@@ -95,7 +105,11 @@ class Loader:
     def find_spec(self, name: str, *_: object) -> importlib.machinery.ModuleSpec | None:
         if name not in self.indices:
             return None
-        return importlib.machinery.ModuleSpec(name, self)  # type: ignore[arg-type]
+        spec = importlib.machinery.ModuleSpec(name, self)  # type: ignore[arg-type]
+        folder, file = os.path.split(self.request.modules[self.indices[name]].file)
+        if file == "__init__.py":
+            spec.submodule_search_locations = [os.path.join(self.request.folder, folder)]
+        return spec
 
     def create_module(self, _: object) -> None:
         return None
@@ -106,6 +120,7 @@ class Loader:
         module.__file__ = os.path.join(self.request.folder, source.file)
         namespace = vars(module)
         importer = self.running
+        self.explainer.unrun |= source.unrun
         for number, statement in enumerate(source.statements):
             self._announce(Running(index, number))
             before = [namespace.get(name, self) for name in statement.binds]
@@ -155,9 +170,7 @@ class Loader:
             if isinstance(namespace.get(name), list | dict | set | np.ndarray)
         ]
         for name in statement.binds + half_filled:
-            # `import scipy.nonesuch` would have bound the same module again.
-            value = namespace.get(name)
-            if isinstance(value, ModuleType) and value.__name__ == name:
+            if name in namespace and _binds_again(statement, name, namespace[name]):
                 continue
             namespace.pop(name, None)  # An earlier draft must not stand in for it.
             self.explainer.lost[name] = fault

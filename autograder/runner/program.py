@@ -16,7 +16,15 @@ from autograder.runner.job import MAX_SOURCE_BYTES, MB
 from autograder.runner.protocol import Module, Statement
 
 MAX_STATEMENTS = 20_000
-_FREE_NAMES = ("code", "graphlib", "profile", "statistics", "test", "this", "trace")
+_MAX_PACKAGE_DEPTH = 20
+_FREE_NAMES = {
+    *("chunk", "cmd", "code", "graphlib", "mailbox", "optparse", "pipes", "profile", "sched"),
+    *("statistics", "symtable", "test", "this", "trace", "turtle", "wave"),
+}
+_GUARDED = (
+    'Code under `if __name__ == "__main__":` does not run when your file is imported for grading. '
+    "Move this out of that block."
+)
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _FILLERS = {
     "append",
@@ -52,7 +60,9 @@ class Program:
         self._seen = {stem}
         with warnings.catch_warnings(action="ignore"):
             for name, file in self._wanted:  # It grows as imports are found.
-                self.modules.append(Module(name, file, list(self._compile(file))))
+                module = Module(name, file, [])
+                module.statements += self._compile(module)
+                self.modules.append(module)
 
     def locate(self, line: Line | None) -> Line | None:
         """Fill in a line's text and notebook cell. A line that does not exist becomes None."""
@@ -66,7 +76,8 @@ class Program:
                     return Line(cell[1], line.number - 1 - above, text)
         return Line(line.file, line.number, text)
 
-    def _compile(self, file: str) -> Iterator[Statement]:
+    def _compile(self, module: Module) -> Iterator[Statement]:
+        file = module.file
         self._size += len(self.files[file])
         if self._size > MAX_SOURCE_BYTES:
             raise Unreadable(
@@ -83,38 +94,54 @@ class Program:
             if isinstance(piece, syntax.Broken):
                 fault = Fault("syntax", piece.message, Line(file, piece.line, ""))
                 yield Statement(piece.line, piece.names, fault=fault)
-            elif not _is_main_guard(piece):
+                module.unrun |= dict.fromkeys(piece.imported, fault)
+            elif isinstance(piece, ast.If) and _is_main_guard(piece):
+                for node in piece.body:
+                    fault = Fault("raised", _GUARDED, Line(file, node.lineno, ""))
+                    module.unrun |= dict.fromkeys(_names(node)[0], fault)
+            else:
                 if any("import" in line for line in lines[piece.lineno - 1 : piece.end_lineno]):
-                    self._note_imports(piece)
+                    self._note_imports(piece, module)
                     flags |= _future_flags(piece)
                 for node in _one_import_each(piece):
                     yield _statement(node, file, flags)
 
-    def _note_imports(self, statement: ast.stmt) -> None:
+    def _note_imports(self, statement: ast.stmt, importer: Module) -> None:
         for node in ast.walk(statement):
             if isinstance(node, ast.Import):
                 for alias in node.names:
                     self._note_import(alias.name)
-            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-                self._note_import(node.module)
+            elif isinstance(node, ast.ImportFrom) and (source := _absolute(node, importer)):
+                self._note_import(source)
                 for alias in node.names:
-                    self._note_import(f"{node.module}.{alias.name}")
+                    self._note_import(f"{source}.{alias.name}")
 
     def _note_import(self, name: str) -> None:
         if name in self._seen or name.endswith("*"):
             return
         self._seen.add(name)
         top = name.partition(".")[0]
-        if _is_taken(top):
-            self.libraries.append(name)
-        elif (file := f"{self.home / name.replace('.', '/')}.py") in self.files:
-            self._wanted.append((name, file))
-        elif not any(
+        if _is_taken(top) or not any(
             other.startswith((f"{self.home / top}/", f"{self.home / top}.py"))
             and other.endswith(".py")
             for other in self.files
         ):
             self.libraries.append(name)
+        else:
+            path = self.home / name.replace(".", "/")
+            found = [file for file in (f"{path}/__init__.py", f"{path}.py") if file in self.files]
+            self._wanted += [(name, file) for file in found[:1]]
+            if 0 < name.count(".") < _MAX_PACKAGE_DEPTH:
+                self._note_import(name.rpartition(".")[0])
+
+
+def _absolute(node: ast.ImportFrom, importer: Module) -> str:
+    """The module that an import names, or nothing if its dots lead out of every package."""
+    if not node.level:
+        return node.module or ""
+    parts = importer.name.split(".") + [""] * importer.file.endswith("/__init__.py")
+    package = parts[: -node.level]
+    return ".".join(filter(None, [*package, node.module])) if package else ""
 
 
 def _is_taken(name: str) -> bool:
@@ -123,12 +150,9 @@ def _is_taken(name: str) -> bool:
     return loaded or name in ("numpy", "msgspec", "autograder")
 
 
-def _is_main_guard(node: ast.stmt) -> bool:
+def _is_main_guard(node: ast.If) -> bool:
     return (
-        isinstance(node, ast.If)
-        and not node.orelse
-        and isinstance(node.test, ast.Compare)
-        and ast.dump(node.test) == _MAIN_TEST
+        not node.orelse and isinstance(node.test, ast.Compare) and ast.dump(node.test) == _MAIN_TEST
     )
 
 
@@ -155,11 +179,12 @@ def _one_import_each(node: ast.stmt) -> list[ast.stmt]:
 
 
 def _statement(node: ast.stmt, file: str, flags: int) -> Statement:
-    binds, updates = _names(node)
+    binds, updates, imports = _names(node)
     defines = isinstance(node, (*_DEFINITIONS, ast.Import, ast.ImportFrom)) or (
         isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant)
     )
     statement = Statement(node.lineno, binds, updates=updates, defines=defines, tries=_tried(node))
+    statement.imports = imports
     try:
         code = compile(ast.Module([node], []), file, "exec", flags, dont_inherit=True, optimize=0)
         statement.code = marshal.dumps(code)
@@ -180,8 +205,10 @@ def _tried(node: ast.stmt) -> list[str]:
     return called if isinstance(node, ast.Assert) or called[:1] == ["print"] else []
 
 
-def _names(statement: ast.stmt) -> tuple[list[str], list[str]]:
-    """The module's names that a statement binds, and those that it updates in place."""
+def _names(statement: ast.stmt) -> tuple[list[str], list[str], dict[str, str]]:
+    """A Statement's `binds`, `updates` and `imports`."""
+    origins: dict[str, str] = {}
+    imported: list[str] = []
     binds: list[str] = []
     updates: list[str] = []
     pending: list[ast.AST] = [statement]
@@ -189,8 +216,13 @@ def _names(statement: ast.stmt) -> tuple[list[str], list[str]]:
         node = pending.pop()
         if isinstance(node, _DEFINITIONS):
             binds.append(node.name)
-        elif isinstance(node, ast.alias):
-            binds.append(node.asname or node.name.partition(".")[0])
+        elif isinstance(node, ast.Import | ast.ImportFrom):
+            for alias in node.names:
+                name = alias.asname or alias.name.partition(".")[0]
+                origin = alias.name if alias.asname else name
+                if isinstance(node, ast.ImportFrom):
+                    origin = f"{'.' * node.level}{node.module}:{alias.name}"
+                (imported if origins.setdefault(name, origin) == origin else binds).append(name)
         elif isinstance(node, ast.Name):
             if not isinstance(node.ctx, ast.Load):
                 binds.append(node.id)
@@ -206,4 +238,6 @@ def _names(statement: ast.stmt) -> tuple[list[str], list[str]]:
                 if isinstance(owner, ast.Name):
                     updates.append(owner.id)
             pending += ast.iter_child_nodes(node)
-    return binds, updates
+    for name in binds if origins else ():
+        origins.pop(name, None)
+    return binds + imported, updates, origins

@@ -24,12 +24,16 @@ class Statement(msgspec.Struct, array_like=True, gc=False):
     """Whether it is a `def`, a `class`, an import or the assignment of a constant."""
     tries: list[str] = []
     """For a `print(...)` or an `assert`, the plain names that it calls."""
+    imports: dict[str, str] = {}
+    """The names that it binds to one thing by import alone, as `module` or `module:attribute`."""
 
 
 class Module(msgspec.Struct, array_like=True):
     name: str
     file: str
     statements: list[Statement]
+    unrun: dict[str, Fault] = {}
+    """Names that code which never runs would set. They explain a missing name, and unset none."""
 
 
 class Request(msgspec.Struct, array_like=True):

@@ -21,6 +21,14 @@ _LANDMARK = re.compile(r"^(?:def |class |# %% cell )", re.MULTILINE)
 _MAGIC = re.compile(r"(\s*)(?:%{1,2}[A-Za-z]|!(?!=)|\?{1,2}\w|[\w.]+\?{1,2}\s*$)")
 _TARGETS = re.compile(r"\s*(?:for\s+([\w\s,()]{1,200}?)\sin\b|([^=#]{1,200})=(?!=))")
 _MAIN_GUARD = re.compile(r"""if\s+__name__\s*==\s*["']__main__["']""")
+_IMPORT = re.compile(r"\s*(?:from\s+\S+\s+)?import\s+([^#]*)")
+_CONFLICT = re.compile(r"(?:<{7}|={7}|>{7}|\|{7})(?:\s|$)")
+_CONFLICTED = "Git left a merge conflict here. Keep one version, and delete the marker lines."
+_CURES = {
+    "unicodeescape": 'Put r before a string that holds backslashes, as in r"\\xi".',
+    "U+00A0": "This is a no-break space, often from pasted text. Type an ordinary space.",
+    "U+FFFD": "Save the file again with the encoding UTF-8.",
+}
 _TOKEN = re.compile(
     r"""\#[^\n]*|\\\n|[\n()\[\]{}]
     |(?P<long>'''|\"\"\")(?:\\.|(?!(?P=long))[^\\])*+(?P<closed>(?P=long))?
@@ -35,6 +43,7 @@ class Broken(msgspec.Struct):
     line: int
     message: str
     names: list[str]
+    imported: list[str] = []
 
 
 def split(text: str) -> Iterator[ast.stmt | Broken]:
@@ -49,7 +58,10 @@ def split(text: str) -> Iterator[ast.stmt | Broken]:
 def describe(error: SyntaxError) -> str:
     # Python's own line numbers would be wrong inside a notebook's cell.
     reason = re.sub(r" \(detected at line \d+\)| on line \d+", "", error.msg)
-    return f"{type(error).__name__}: {reason}"
+    if _CONFLICT.match(error.text or ""):
+        return _CONFLICTED
+    cure = next((f". {cure}" for sign, cure in _CURES.items() if sign in reason), "")
+    return f"{type(error).__name__}: {reason}{cure}"
 
 
 @lru_cache(maxsize=1)
@@ -80,6 +92,8 @@ class _Salvage:
         self.offsets = [0, *accumulate(map(len, self.lines))]
         self.errors = 0
         self.reread = 0
+        self.sides: list[dict[str, str]] = []
+        """In a merge conflict, each version's names so far, with the code that sets them."""
 
     def statements(self) -> Iterator[ast.stmt | Broken]:
         start = 0
@@ -98,7 +112,28 @@ class _Salvage:
                 rest = range(start + 1, len(self.lines))
                 end = next((n for n in rest if self._begins(n, start)), len(self.lines))
             yield from self._piece(start, end)
+            yield from self._disputed(start, end)
             start = end
+
+    def _disputed(self, start: int, end: int) -> Iterator[Broken]:
+        """At the end of a merge conflict, unset what its versions define differently."""
+        if self.sides:
+            code = [line for line in self.lines[start:end] if not _CONFLICT.match(line)]
+            text = "".join(code).strip()
+            self.sides[-1] |= dict.fromkeys(_names_in(code), text)
+        for number in range(start, end):
+            line = self.lines[number]
+            if not _CONFLICT.match(line):
+                continue
+            if line[0] == "<":
+                self.sides = [{}]
+            elif self.sides and line[0] != ">":
+                self.sides.append({})
+            elif self.sides:
+                ours, theirs = self.sides[0], self.sides[-1]
+                self.sides = []
+                if names := [name for name in ours if theirs.get(name, ours[name]) != ours[name]]:
+                    yield Broken(number + 1, _CONFLICTED, names)
 
     def _begins(self, number: int, start: int) -> bool:
         """Whether a line begins a new statement, were no bracket or quote open."""
@@ -107,6 +142,9 @@ class _Salvage:
             return True
         if not _STARTS_STATEMENT.match(line):
             return False
+        if _CONFLICT.match(line):  # It is inside a block if indented code follows.
+            code = (text for text in self.lines[number : number + 20] if text.strip())
+            return not next((text for text in code if not _CONFLICT.match(text)), "x")[0].isspace()
         if not self.lines[start].startswith("@") or not line.startswith(
             ("@", "def", "class", "async")
         ):
@@ -152,7 +190,13 @@ class _Salvage:
             if isinstance(before, list) and _stands_apart(before, self.lines[at]):
                 yield from before
                 start = at
-        yield Broken(at + 1, describe(result), _names_in(self.lines[start:end]))
+        lines = self.lines[start:end]
+        message = describe(result)
+        if isinstance(result, IndentationError) and {" ", "\t"} <= {line[0] for line in lines}:
+            message += ". Tabs and spaces are mixed here: indent with spaces only."
+        imports = _IMPORT.match(lines[0]) if lines else None
+        imported = re.findall(r"\b(\w+)\s*(?:,|$)", imports[1][:500]) if imports else []
+        yield Broken(at + 1, message, _names_in(lines), imported)
 
 
 def _stands_apart(before: list[ast.stmt], line: str) -> bool:

@@ -148,4 +148,4 @@ def test_salvage_gives_up_on_a_file_of_errors_but_keeps_what_came_first(runner):
 
 def test_names_are_listed_for_near_misses(runner):
     outcome = run(runner, "Q1 = 1\ndef ff(x): pass\nif __name__ == '__main__':\n    q2 = 1")
-    assert (outcome.names, outcome.answers, outcome.functions) == (["Q1", "ff"], {}, {})
+    assert (outcome.names, list(outcome.answers), outcome.functions) == (["Q1", "ff"], ["q2"], {})
