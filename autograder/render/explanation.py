@@ -14,6 +14,7 @@ from autograder.render.feedback import mark_text
 from autograder.render.plain import to_text
 from autograder.render.starter import ask_text, statement_text
 from autograder.render.terminal import inert
+from autograder.render.wording import signatures
 
 
 def _when(moment: datetime) -> str:
@@ -56,7 +57,7 @@ def _questions(lookup: Lookup, student: str, variant: Variant, known: bool, only
         for ask in asks:
             task = tasks[ask.name] if ask.kind == "function" else None
             lines = [ask_text(question, ask, task)] if known or task else []
-            lines += [task.stub.replace("\n    raise NotImplementedError", "")] if task else []
+            lines += [signatures(task)] if task else []
             if standing and ask.name in marks:
                 lines += _verdict(lookup, standing, marks[ask.name])
             if known and (part := key.parts.get(ask.part)):

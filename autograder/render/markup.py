@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 SLOT = "\ufffc"
 """Stands for a formula in the text that `split_math` returns."""
 _PIECES = re.compile(r"```.*?```|`[^`\n]*`|\\.|\$\$(.+?)\$\$|\$((?:\\.|[^$\\])+)\$", re.DOTALL)
+_WRAPPED = re.compile(r"^( +)\S.{55,}(?:\n\1[^\s\"*>-].{55,})*\n\1[^\s\"*>-].*", re.MULTILINE)
 _CONVERTER = math_core.LatexToMathML(fancy_error=False)
 
 
@@ -66,6 +67,15 @@ def to_html(text: str, inline: bool = False) -> Markup:
     first, *others = _skeleton(rest, inline)
     filled = (f"{math_html(*each)}{after}" for each, after in zip(formulas, others, strict=False))
     return Markup(first + "".join(filled))
+
+
+@lru_cache(maxsize=1_000)
+def listing_html(code: str) -> Markup:
+    """Code whose wrapped prose flows to fit any screen, under its own indentation."""
+    lines = _WRAPPED.sub(lambda prose: re.sub(r"\n +", " ", prose[0]), code).split("\n")
+    row = Markup('<span style="padding-left:{}ch">{}</span>')
+    rows = (row.format(len(line) - len(line.lstrip()), line.strip() or " ") for line in lines)
+    return Markup('<pre class="typed">{}</pre>').format(Markup().join(rows))
 
 
 def message_html(message: str) -> Markup:

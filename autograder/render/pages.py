@@ -31,6 +31,7 @@ def environment() -> jinja2.Environment:
         "markup": markup.to_html,
         "inline": lambda text: markup.to_html(text, inline=True),
         "math": markup.math_html,
+        "listing": markup.listing_html,
         "message": markup.message_html,
         "points": show_points,
         "points_text": wording.points_text,

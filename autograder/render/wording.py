@@ -1,5 +1,6 @@
 """What every medium tells a student about the form of an answer."""
 
+import re
 from decimal import Decimal
 
 from autograder.records.forms import Form
@@ -92,3 +93,8 @@ def how_to_type(ask: Ask) -> str:
 def typed_example(ask: Ask) -> str:
     """An answer of the right form for a text box, where no quotes are needed."""
     return _IN_A_BOX["vector" if ask.vector else ask.kind]
+
+
+def signatures(task: Task) -> str:
+    """The stub as a question shows it, without the bodies that a starter needs."""
+    return re.sub(r"\n +raise NotImplementedError", "", task.stub)

@@ -1,7 +1,7 @@
 import pytest
 
 from autograder.bank.text import fill
-from autograder.render.markup import latex_faults, to_html
+from autograder.render.markup import latex_faults, listing_html, to_html
 from autograder.render.plain import math_text
 
 
@@ -39,3 +39,8 @@ def test_markup_keeps_html_code_and_dollars_as_text():
 )
 def test_values_print_as_a_person_writes_them(template, text):
     assert fill(template, {"b": -3}.__getitem__) == text
+
+
+def test_a_docstrings_prose_flows_and_its_lists_do_not():
+    html = listing_html(f"def f(x):\n    {'word ' * 13}<\n    end.\n    - one\n    - two")
+    assert "&lt; end." in html and html.count("<span") == 4

@@ -1,6 +1,5 @@
 """The Typst source of a student's paper, and of its key."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import ceil
@@ -24,7 +23,7 @@ from autograder.render.pdf.layout import (
     greatest,
 )
 from autograder.render.pdf.prose import breakable, listing, to_typst, words
-from autograder.render.wording import how_to_answer, lettered, part_label, points_text
+from autograder.render.wording import how_to_answer, lettered, part_label, points_text, signatures
 
 
 @dataclass(frozen=True)
@@ -65,7 +64,7 @@ def _part(paper: Paper, question: Question, ask: Ask) -> str:
         options = (f'("{letter}",[{to_typst(text, True)}]),' for letter, text in lettered(ask))
         body += f"#options({''.join(options)});"
     if task:
-        body += listing(re.sub(r"\n +raise NotImplementedError", "", task.stub))
+        body += listing(signatures(task))
     return f'#part("{part_label(question, ask)}","{points_text(ask.points)}",[{body}]);'
 
 
