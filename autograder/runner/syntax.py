@@ -29,10 +29,11 @@ _CURES = {
     "U+00A0": "This is a no-break space, often from pasted text. Type an ordinary space.",
     "U+FFFD": "Save the file again with the encoding UTF-8.",
 }
+# Atomic groups, since possessive repeats of a group match wrongly before Python 3.11.5.
 _TOKEN = re.compile(
     r"""\#[^\n]*|\\\n|[\n()\[\]{}]
-    |(?P<long>'''|\"\"\")(?:\\.|(?!(?P=long))[^\\])*+(?P<closed>(?P=long))?
-    |(?P<short>['"])(?:\\.|(?!(?P=short))[^\\\n])*+(?P=short)?""",
+    |(?P<long>'''|\"\"\")(?>(?:\\.|(?!(?P=long))[^\\])*)(?P<closed>(?P=long))?
+    |(?P<short>['"])(?>(?:\\.|(?!(?P=short))[^\\\n])*)(?P=short)?""",
     re.VERBOSE | re.DOTALL,
 )
 
