@@ -23,7 +23,14 @@ from autograder.runner.faults import Explainer
 from autograder.runner.footprint import Footprint
 from autograder.runner.job import MAX_RESULT_BYTES, MB, Job
 from autograder.runner.loader import Loader, unattend
-from autograder.runner.play import Arguments, changed, fresh_arguments, play_raw, seed_generators
+from autograder.runner.play import (
+    Arguments,
+    changed,
+    encode_result,
+    fresh_arguments,
+    play_raw,
+    seed_generators,
+)
 
 TOO_LARGE = Fault("limit", f"The result is over the limit of {MAX_RESULT_BYTES // MB} MB.")
 # Importing these does more than define things.
@@ -141,7 +148,7 @@ class Child:
         self.screen.used = False
         try:
             arguments = arguments or fresh_arguments(case)
-            value = encode(play_raw(target, case, arguments, seed))
+            value = encode_result(play_raw(target, case, arguments, seed))
             return Call(value, None, changed(case, arguments), self.screen.used)
         except BaseException as error:
             return Call(None, self.explainer.explain(error), False, self.screen.used)

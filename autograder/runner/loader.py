@@ -33,6 +33,12 @@ class Screen(io.RawIOBase):
         self.used = True
         return len(data)
 
+    def fileno(self) -> int:
+        return 1  # The null device.
+
+    def close(self) -> None:
+        """Stay open: code that wraps `sys.stdout.buffer` anew drops the old wrapper."""
+
 
 def _ask(*_: Any, **__: Any) -> NoReturn:
     raise Unattended("Your code waits for input, and nobody is there to type it.")
@@ -105,10 +111,15 @@ class Loader:
     def find_spec(self, name: str, *_: object) -> importlib.machinery.ModuleSpec | None:
         if name not in self.indices:
             return None
+        module = self.request.modules[self.indices[name]]
+        path = os.path.join(self.request.folder, module.file)
+        if module.elsewhere:
+            found = importlib.machinery.PathFinder.find_spec(name)
+            if not (found and found.origin and os.path.samefile(found.origin, path)):
+                return None
         spec = importlib.machinery.ModuleSpec(name, self)  # type: ignore[arg-type]
-        folder, file = os.path.split(self.request.modules[self.indices[name]].file)
-        if file == "__init__.py":
-            spec.submodule_search_locations = [os.path.join(self.request.folder, folder)]
+        if module.file.endswith("/__init__.py"):
+            spec.submodule_search_locations = [os.path.dirname(path)]
         return spec
 
     def create_module(self, _: object) -> None:
@@ -149,9 +160,11 @@ class Loader:
             self.tell(running)
 
     def _run(self, statement: Statement, namespace: dict[str, Any]) -> Fault | None:
+        console = sys.stdout, sys.stderr
         try:
             exec(marshal.loads(statement.code), namespace)
         except BaseException as error:
+            sys.stdout, sys.stderr = console  # It may have failed while printing to a file.
             fault = self.explainer.explain(error)
             # A skipped statement is named by its own line, though the error arose in a function.
             own = self.explainer.line(traceback.walk_tb(error.__traceback__))

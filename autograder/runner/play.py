@@ -1,6 +1,7 @@
 """Plays one case on a function or class, be it a student's or the reference."""
 
 import random
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -15,7 +16,23 @@ Arguments = list[Any]
 
 def play(target: Callable[..., Any], case: Case) -> Data:
     """`play(target, case) -> Data`: the encoded result. Whatever `target` raises is raised."""
-    return encode(play_raw(target, case))
+    return encode_result(play_raw(target, case))
+
+
+def encode_result(result: Any) -> Data:
+    return encode(result, _without_masked)
+
+
+def _without_masked(value: Any) -> Data:
+    """A masked entry is NaN, whatever number lies under the mask."""
+    masked = sys.modules.get("numpy.ma")
+    if masked and isinstance(value, masked.MaskedArray) and masked.is_masked(value):
+        return (
+            encode(np.where(value.mask, np.nan, value.data))
+            if value.dtype.kind in "biufc"
+            else None
+        )
+    return None
 
 
 def play_raw(
@@ -80,7 +97,7 @@ def _play_once(target: Callable[..., Any], case: Case, arguments: Arguments) -> 
 
 def _snapshot(result: Any) -> Any:
     """The value as it is now, since a later call may update it in place."""
-    return decode(encode(result))
+    return decode(encode_result(result))
 
 
 def _copy(value: Any) -> Any:

@@ -3,11 +3,12 @@
 import __future__
 
 import ast
+import importlib.util
 import io
 import marshal
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
 from autograder.records.run import Fault, Line
@@ -50,19 +51,16 @@ class Program:
     def __init__(self, files: dict[str, bytes], main: str) -> None:
         self.files = files
         self.home = PurePosixPath(main).parent
-        self.modules: list[Module] = []
         self.libraries: list[str] = []
         self._lines: dict[str, list[str]] = {}
         self._size = 0
         stem = PurePosixPath(main).stem
         usable = stem.isidentifier() and stem != "__main__" and not _is_taken(stem)
-        self._wanted = [(stem if usable else "submission", main)]
+        self.modules = [Module(stem if usable else "submission", main, [])]
         self._seen = {stem}
         with warnings.catch_warnings(action="ignore"):
-            for name, file in self._wanted:  # It grows as imports are found.
-                module = Module(name, file, [])
+            for module in self.modules:  # It grows as imports are found.
                 module.statements += self._compile(module)
-                self.modules.append(module)
 
     def locate(self, line: Line | None) -> Line | None:
         """Fill in a line's text and notebook cell. A line that does not exist becomes None."""
@@ -126,13 +124,26 @@ class Program:
             and other.endswith(".py")
             for other in self.files
         ):
-            self.libraries.append(name)
+            if file := helper_elsewhere(self.files, name):
+                self.modules.append(Module(name, file, [], elsewhere=True))
+            else:
+                self.libraries.append(name)
         else:
             path = self.home / name.replace(".", "/")
             found = [file for file in (f"{path}/__init__.py", f"{path}.py") if file in self.files]
-            self._wanted += [(name, file) for file in found[:1]]
+            self.modules += [Module(name, file, []) for file in found[:1]]
             if 0 < name.count(".") < _MAX_PACKAGE_DEPTH:
                 self._note_import(name.rpartition(".")[0])
+
+
+def helper_elsewhere(files: Iterable[str], name: str) -> str | None:
+    """The one file, in any folder, that `import name` can mean after a change to `sys.path`."""
+    if not name.isidentifier() or _is_taken(name):
+        return None
+    found = [file for file in files if file.rpartition("/")[2] == f"{name}.py"]
+    if len(found) != 1 or name in sys.modules or importlib.util.find_spec(name):
+        return None
+    return found[0]
 
 
 def _absolute(node: ast.ImportFrom, importer: Module) -> str:

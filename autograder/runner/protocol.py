@@ -34,6 +34,8 @@ class Module(msgspec.Struct, array_like=True):
     statements: list[Statement]
     unrun: dict[str, Fault] = {}
     """Names that code which never runs would set. They explain a missing name, and unset none."""
+    elsewhere: bool = False
+    """Whether it can be imported only once the code has put its folder on `sys.path`."""
 
 
 class Request(msgspec.Struct, array_like=True):

@@ -1,5 +1,6 @@
 """Accidents of ordinary homework: each costs what it must, and the message names its cause."""
 
+import numpy as np
 import pytest
 
 from tests.runner.running import RIGHT_G, G, answer, results, run
@@ -89,3 +90,29 @@ def test_neither_side_of_a_merge_conflict_is_marked(runner, conflict):
 def test_a_cryptic_syntax_error_comes_with_its_cure(runner, body, cure):
     outcome = runner.run({"hw.py": b"def f(x):\n" + body}, "hw.py")
     assert cure in outcome.functions["f"].fault.message
+
+
+@pytest.mark.parametrize(
+    "setup",
+    [
+        "sys.stdout = io.TextIOWrapper(sys.stdout.buffer, encoding='utf-8')",
+        "sys.stdout = open(sys.stdout.fileno(), 'w', closefd=False)",
+        "with open('log', 'w') as sys.stdout:\n    open('lost')",
+    ],
+)
+def test_printing_works_after_the_console_is_rearranged(runner, setup):
+    printing = "def g(x):\n    print(x, sys.stdout.fileno(), flush=True)\n    return x + 1"
+    assert results(run(runner, f"import io, sys\n{setup}\n{printing}"), "g") == RIGHT_G
+
+
+def test_a_helper_in_another_folder_is_salvaged_only_if_it_is_on_the_path(runner):
+    helpers = {"src/own_tools": f"open('lost')\n{G}"}
+    source = "from own_tools import g"
+    assert run(runner, source, **helpers).functions["g"].fault.kind == "package"
+    outcome = run(runner, f"import sys\nsys.path.append('src')\n{source}", **helpers)
+    assert results(outcome, "g") == RIGHT_G
+
+
+def test_the_number_under_a_mask_is_not_a_result(runner):
+    source = "import numpy as np\ndef g(x): return np.ma.masked_equal([x], 2)"
+    np.testing.assert_equal(results(run(runner, source), "g"), [[1], [np.nan], [3]])

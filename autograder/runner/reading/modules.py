@@ -12,7 +12,7 @@ from autograder.errors import InputError
 from autograder.records.run import Line
 from autograder.runner import syntax
 from autograder.runner.job import MAX_SOURCE_BYTES
-from autograder.runner.program import _is_taken
+from autograder.runner.program import _is_taken, helper_elsewhere
 from autograder.runner.reading.notebook import notebook_source
 
 _DOTTED = re.compile(r"(?:\.[\s\\]*+[^\s\\!-/:-@\[\]^`{-~]++[\s\\]*+){2,}+")
@@ -121,7 +121,9 @@ class Submission:
         for file in (package, f"{path}.py"):
             if file in self.files:
                 return file
-        return package if path in self._folders or path == "." else None
+        if path in self._folders or path == ".":
+            return package
+        return None if level else helper_elsewhere(self.files, dotted)
 
     def statement_at(self, line: Line) -> str | None:
         if line.file in self.files:

@@ -203,3 +203,10 @@ def test_rules_describe_themselves():
 def test_a_rule_that_could_never_match_is_refused(fields):
     with pytest.raises(InputError):
         Rules(**fields)
+
+
+def test_a_helper_on_a_changed_path_is_read_but_hides_no_library():
+    source = "import sys\nsys.path.append('src')\nfrom own_tools import f"
+    helper = "import numpy as np\ndef f(X): return np.linalg.lstsq(X) #!"
+    check(source, FORBID, {"src/own_tools.py": helper})
+    check("import sklearn\ndef f(X): return sklearn.clone(X) #!", FORBID, {"old/sklearn.py": ""})
