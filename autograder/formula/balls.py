@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat, fmpz
 
 from autograder.formula.evaluation import Evaluator, NotReal, TooHard, Undefined, array, each
-from autograder.formula.tree import Node
+from autograder.formula.tree import ONE, Node
 
 if TYPE_CHECKING:
     from autograder.formula.points import Point
@@ -71,6 +71,11 @@ def sign_of(value: Any) -> int:
     if value == 0:
         return 0
     raise Imprecise
+
+
+def may_be_empty(low: Node, high: Node) -> bool:
+    """Whether a range could have terms only at sizes larger than those usually drawn."""
+    return low != ONE or high[0] not in ("sym", "num")
 
 
 class Balls(Evaluator):
@@ -155,6 +160,8 @@ class Balls(Evaluator):
         if name in ("abs", "sign"):
             self.switches.append(x)
             return abs(x) if name == "abs" else fmpq(sign_of(x))
+        if name in ("floor", "ceil"):
+            self.switches.append(x - 1)
         if name in _OUTSIDE and _OUTSIDE[name](x):
             raise NotReal(f"takes {name} of a number for which that is not real")
         if type(x) is fmpq:
@@ -192,12 +199,18 @@ class Balls(Evaluator):
         return getattr(arb(a), name)(arb(b))
 
     def binomial(self, n: Any, k: Any) -> Any:
+        self.switches.append(n - k)
         if type(k) is fmpq and k.q == 1 and k < 500:
             self.spend(max(0, int(k.p)))
             ratios = [(n - j) / (j + 1) for j in range(max(0, int(k.p)))]
             return self.combined("prod", ratios) if k >= 0 else fmpq(0)
         top, bottom = self.function("Gamma", n + 1), self.function("Gamma", k + 1)
         return top / bottom / self.function("Gamma", n - k + 1)
+
+    def _over(self, name: str, index: str, low: Node, high: Node, body: Node) -> Any:
+        if may_be_empty(low, high) and not self.bound:
+            self.switches.append(self.value(high) - self.value(low))
+        return super()._over(name, index, low, high, body)
 
     def holds(self, sign: str, a: Any, b: Any) -> Any:
         self.switches.append(a - b)

@@ -4,7 +4,7 @@ from abc import ABC
 from typing import Any
 
 from autograder.formula.ellipses import DOTS, filled_in
-from autograder.formula.factors import Factors
+from autograder.formula.factors import Factors, Item
 from autograder.formula.shapes import Misfit, shape_of
 from autograder.formula.spec import MAX_DEPTH, Unreadable
 from autograder.formula.tokens import Token
@@ -64,6 +64,12 @@ class Calls(Factors, ABC):
         name = token.value
         if token.word == "declared":
             return ("apply", name, *arguments)
+        if special := self.as_its_library_means(token, arguments):
+            return special
+        if token.word == "∜" and len(arguments) == 1:
+            arguments = [*arguments, ("num", "4")]
+        if name == "trunc" and len(arguments) == 1 and arguments[0][0] == "compare":
+            return arguments[0]
         match arguments:
             case [x, ("compare", "==", ("sym", keyword), value)] if (name, keyword) in KEYWORDS:
                 return KEYWORDS[name, keyword](x, value)
@@ -92,6 +98,31 @@ class Calls(Factors, ABC):
             # Under a sum, max(x_i) would be pointless; so the index is the maximum's own.
             return self.over(token, [], first)
         return call(name, *arguments)
+
+    def as_its_library_means(self, token: Token, arguments: list[Node]) -> Node | None:
+        """Read a call whose meaning in numpy or torch is not that of its name on paper."""
+        module, dot, name = token.word.rpartition(".")
+        if not dot:
+            return None
+        if module == "torch" and name in ("var", "std") and len(arguments) == 1:
+            return KEYWORDS[name, "ddof"](arguments[0], ONE)
+        if len(arguments) != 2 or not (shape := self.shape(arguments[0])):
+            return None
+        first, second = arguments
+        if name in ("max", "min", "amax", "amin") and second[0] == "num":
+            cure = f"For each entry, write {name[-3:]}imum(a, b); for the whole, drop the axis."
+            raise Unreadable(f"The second argument of {name} is an axis. {cure}", token.position)
+        if 1 not in shape and name == "inner":
+            return ("matmul", first, ("transpose", second))
+        if 1 not in shape and name in ("power", "pow"):
+            return call("entrywise_power", first, second)
+        return None
+
+    def sigmoid_slope(self, token: Token, item: Item) -> Node:
+        if not item.is_group():
+            raise Unreadable("Give sigmoid' its argument in brackets.", token.position)
+        value = self.function(token, self.arguments(item.atom))
+        return self.suffixed(("hadamard", value, minus(ONE, value)), item.suffixes)
 
     def dotted(self, token: Token, entries: list[Node]) -> Node:
         """Read max(x_1, ..., x_n)."""
@@ -176,11 +207,17 @@ class Calls(Factors, ABC):
                 ranges.append((low[2][1], low[3], high))
             elif low[0] == "range" and low[1][0] == "sym" and not high:
                 ranges.append((low[1][1], low[2], low[3]))
+            elif low[:2] == ("compare", "<") and all(map(self.is_new_index, low[2:])):
+                ranges += [(low[3][1], None, high), (low[2][1], None, minus(low[3], ONE))]
+                self.paired |= {low[2][1], low[3][1]}
             else:
                 raise Unreadable(f"Write the range as {token.value}_{{i=1}}^n.", token.position)
         if high and not ranges:
             raise Unreadable(f"Name the index: {token.value}_{{i=1}}^n.", token.position)
         return ranges
+
+    def is_new_index(self, node: Node) -> bool:
+        return node[0] == "sym" and node[1] not in self.scope.domains
 
     def over(self, token: Token, ranges: list[Range], body: Node) -> Node:
         name = token.value
@@ -194,6 +231,9 @@ class Calls(Factors, ABC):
                 raise Unreadable(f"Say which index this is over: {name}_i.", token.position)
             ranges = [(loose[0], None, None)]
         for index, low, high in reversed(ranges):
+            if index in self.paired and any(part[:3:2] == ("over", index) for part in walk(body)):
+                # Under a sum over j, "i < j" ranges over i alone.
+                raise Unreadable(f"Give each range in full: {name}_{{i=1}}^n.", token.position)
             high = high or self.extent(index, body) or self.only_length()
             if high is None:
                 raise Unreadable(f"Give the range: {name}_{{{index}=1}}^n.", token.position)

@@ -6,12 +6,13 @@ they overlap, tightly, at every point tried, and the points reach both sides of 
 
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice, product
 from typing import Any, Literal
 
 from flint import arb, ctx, fmpq
 from msgspec import Struct
 
-from autograder.formula.balls import PRECISION, Balls, Imprecise, midpoint
+from autograder.formula.balls import PRECISION, Balls, Imprecise, may_be_empty, midpoint
 from autograder.formula.domains import DISCRETE, Scope
 from autograder.formula.evaluation import NotReal, TooHard, Undefined, entries
 from autograder.formula.points import (
@@ -33,7 +34,20 @@ Freedom = Literal["constant", "factor", "multiple", "affine"] | None
 _MAX_PRECISION = 20_000
 _MAX_SWITCHES = 24
 _MAX_WORK = 400_000
-_BRANCHES = ("abs", "sign", "max", "min", "floor", "ceil", "asin", "acos", "atan", "acosh")
+_MAX_CORNERS = 64
+_BRANCHES = (
+    "binomial",
+    "abs",
+    "sign",
+    "max",
+    "min",
+    "floor",
+    "ceil",
+    "asin",
+    "acos",
+    "atan",
+    "acosh",
+)
 _TIGHT = arb(2) ** -100
 
 
@@ -53,6 +67,8 @@ def _is_branch(node: Node) -> bool:
         # The root of a square is an absolute value; a norm's squares are harmless.
         inside = node[2] if node[0] == "call" else node[1]
         return inside[0] != "reduce" and any(part[0] == "pow" for part in walk(inside))
+    if node[0] == "over" and may_be_empty(*node[3:5]):
+        return True
     is_call = node[0] in ("call", "over", "reduce")
     return node[0] in ("compare", "cases") or (is_call and node[1] in _BRANCHES)
 
@@ -218,9 +234,26 @@ class _Comparison:
                 yield point(self.scope, number, scale), False
         if not self.freedom:
             for plan in (self.answer, self.reference):
+                sides: dict[str, list[Any]] = {}
                 for name in movable(self.scope, free_names(plan)):
                     for base in bases[:2]:
-                        yield from self.crossings(plan, base, name)
+                        found = list(self.crossings(plan, base, name))
+                        yield from found
+                        if found and base is bases[0] and name not in self.scope.sizes:
+                            sides[name] = [coordinate(at, name) for at, _ in found]
+                yield from self.corners(bases[0], sides)
+
+    def corners(self, base: Point, sides: dict[str, list[Any]]) -> Iterator[tuple[Point, bool]]:
+        """Yield points at which several symbols cross their branches together."""
+        if len(sides) < 2:
+            return
+        for values in islice(product(*sides.values()), _MAX_CORNERS):
+            if 4 * self.work > _MAX_WORK:
+                return
+            at = base
+            for name, value in zip(sides, values, strict=True):
+                at = moved(at, name, value)
+            yield at, False
 
     def switches(self, plan: Node, at: Point) -> list[Any]:
         balls = Balls(at)

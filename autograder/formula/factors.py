@@ -18,6 +18,11 @@ _AROUND = {"|": "abs", "‖": "norm", "⌊": "floor", "⌈": "ceil"}
 COMMA_CURE = "Write decimals with a point (0.5), and large numbers without separators (1000)."
 
 
+def _is_condition(node: Node) -> bool:
+    """A chain such as 0 < x < 1 is a product of comparisons."""
+    return node[0] == "compare" or (node[0] == "mul" and all(map(_is_condition, node[1:])))
+
+
 class Item(Struct):
     """A factor of a term, before functions and sums have claimed their operands."""
 
@@ -35,6 +40,7 @@ class Factors(ABC):
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
         self.names: dict[str, Token] = {}  # where each name first appears, for the caret
+        self.paired: set[str] = set()  # the indices of sums over "i < j"
 
     @abstractmethod
     def choose(self) -> bool:
@@ -151,7 +157,9 @@ class Factors(ABC):
         if name is None:
             raise Unreadable(f"{token.value}() is not known here.", token.position)
         arguments = self.table(rows[0])[0] if rows else []
-        return self.function(Token("CALL", name, token.position), [node, *arguments])
+        return self.function(
+            Token("CALL", name, token.position, word=token.value), [node, *arguments]
+        )
 
     def indices(self, atom: Branch | Token) -> list[Node]:
         is_group = not isinstance(atom, Token) and atom.data == "group"
@@ -160,7 +168,7 @@ class Factors(ABC):
     def subscript(self, node: Node, suffix: Branch) -> Node:
         token, atom = suffix.children
         indices = self.indices(atom)
-        if node == ONE and indices[0][0] == "compare":
+        if node == ONE and _is_condition(indices[0]):
             return indices[0]
         if node[:2] == ("call", "norm") and len(node) == 3 and len(indices) == 1:
             return self.function(Token("CALL", "norm", token.position), [node[2], *indices])

@@ -7,7 +7,7 @@ from itertools import islice
 from msgspec import Struct
 from msgspec.structs import replace
 
-from autograder.formula.domains import scope_of
+from autograder.formula.domains import Shape, scope_of
 from autograder.formula.prose import without_prose
 from autograder.formula.reading import (
     Formula,
@@ -38,6 +38,7 @@ class Clause(Struct):
     links: list[str]  # what comes before each side; the first is "equals" only if the line goes on
     is_shifted: bool  # it ends in "+ const"
     defines: str = ""  # the S of "S = sum(x)"
+    label: str = ""  # what was passed over before the first side
 
 
 class LineReader:
@@ -85,8 +86,9 @@ class LineReader:
         formula, *others = clause.sides[0]
         varies = not self.unknown or self.unknown in formula.symbols
         is_label = clause.is_shifted or (varies and _OBJECTIVE.fullmatch(name))
-        if not (is_label or others or formula.shape or formula.misfit):
-            self.meanings[name], self.symbols[name] = formula.tree, "real"
+        domain = _domain(formula.shape)
+        if domain and not (is_label or others or formula.misfit):
+            self.meanings[name], self.symbols[name] = formula.tree, domain
             clause.defines = name
         return clause
 
@@ -128,7 +130,20 @@ class LineReader:
         goes_on = not first.text.strip(" $&")
         links = [kept[0].divider if goes_on else "", *(side.divider for side in kept[1:])]
         sides = [fitting(list(map(as_equation, trees)), self.scope) for trees in chain]
-        return Clause(sides, links, is_shifted)
+        label = "=".join(side.text for side in run[: -len(chain)]).strip(" $&")
+        return Clause(sides, links, is_shifted, label=label)
+
+
+def _domain(shape: Shape) -> str:
+    """Return the domain of a name with this shape, or "" if there is none."""
+    match shape:
+        case ():
+            return "real"
+        case (str(rows), 1):
+            return f"vector {rows}"
+        case (str(rows), str(columns)):
+            return f"matrix {rows} {columns}"
+    return ""
 
 
 def _name(side: Side) -> str:

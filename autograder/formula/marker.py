@@ -5,6 +5,7 @@ it comes in that way from a faulty one. Stages that such lines reach earn their 
 faulty line forfeits one stage.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from copy import copy
 from fractions import Fraction
@@ -23,6 +24,9 @@ from autograder.formula.verdicts import judge
 from autograder.records.forms import Stage
 
 Status = Literal["follows", "repeated", "carried", "wrong", "unreadable"]
+_SECOND_DERIVATIVE = re.compile(
+    r"''|[″′]′|″|(?:\bd|[∂∇]|partial|nabla)\s*(?:\^\{?2|²)|^H(?:ess\w*)?\b"
+)
 
 
 class Line(Struct):
@@ -108,6 +112,15 @@ class Marker:
         is_true = all(self.moves.equal(sides[0], side) for side in sides[1:])
         is_step = not self.is_chain and self.sound_role(sides[0]) in ("objective", "slope")
         return is_true and not is_step
+
+    def is_identity(self, clause: Clause, sides: list[Formula]) -> bool:
+        """Whether a line only recalls a fact, such as log(2 theta) = log(2) + log(theta)."""
+        if self.is_chain or clause.label or clause.links != ["", "equals"] or clause.is_shifted:
+            return False
+        left, right = sides
+        if not self.reached or self.resembles_a_stage(left) or not self.moves.equal(left, right):
+            return False
+        return not self.sound_role(left) and self.moved_role(left, self.done[-1]) is False
 
     def may_shift(self, formula: Formula) -> bool:
         """An objective may end in "+ const"; a result may not, unless the author says so."""
@@ -292,12 +305,17 @@ class Marker:
             sides = [next(chosen) for _ in clause.sides]
             if clause.defines and self.only_defines(sides, clause.defines in used):
                 continue
+            if self.is_identity(clause, sides):
+                continue
             for step in self.steps(number, clause, sides):
                 self.is_last = clause is clauses[-1][1] and step.formula in clause.sides[-1]
                 if clause.is_shifted and not self.may_shift(step.formula):
                     self.forfeit()
                 else:
                     self.judge(step)
+                # A Hessian, or a curvature at the optimum, may be right and yet match no move.
+                if step.status == "wrong" and _SECOND_DERIVATIVE.search(clause.label):
+                    self.moves.unsure |= bool(self.reached)
                 line, outline = lines[number], skeleton(step.formula.tree)
                 if line.status != "wrong" and (outline not in seen or step.status == "wrong"):
                     line.status = step.status
@@ -319,7 +337,9 @@ class Marker:
             reason += f" {self.form_fault}"
         if faults:
             reason = f"Line {faults[0] + 1}: {lines[faults[0]].reason}"
-        held = credit < 1 and self.moves.unsure
+        # Among sound lines, one that cannot be read may be just the step that is missing.
+        has_gap = bool(self.reached) and any(line.status == "unreadable" for line in lines)
+        held = credit < 1 and (self.moves.unsure or has_gap)
         first = faults[0] if faults else None
         return Derivation(credit, held, tuple(lines), first, reason, tip, self.result())
 

@@ -15,7 +15,7 @@ from autograder.formula.grammar import Branch, first_token
 from autograder.formula.spec import MAX_DEPTH, MAX_READINGS, Unreadable
 from autograder.formula.tokens import Token
 from autograder.formula.tree import INFINITY, ONE, E, Node, depth, free_names, walk
-from autograder.formula.vocabulary import REDUCTIONS, SPELLINGS, TRIGONOMETRIC
+from autograder.formula.vocabulary import INVERSES, REDUCTIONS, SPELLINGS
 
 _JOINTS = {"/": "div", "@": "matmul", "⊙": "hadamard", ".*": "hadamard", "·": "cdot"}
 _MAX_ITEMS = 60
@@ -219,6 +219,8 @@ class _Reader(Calls):
             return self.function(token, [self.suffixed(ONE, item.suffixes)])
         if not self.adjoins(items):
             raise Unreadable(f"Give {name} its argument in brackets: {name}(...).", token.position)
+        if name == "sigmoid" and [first_token(suffix).value for suffix in item.suffixes] == ["'"]:
+            return self.sigmoid_slope(token, items.pop(0))
         scripts = {first_token(suffix).type: suffix for suffix in item.suffixes}
         if len(scripts) < len(item.suffixes) or not set(scripts) <= {"UNDER", "POWER"}:
             raise Unreadable(f"Write {name}(...) first, then what is done to it.", token.position)
@@ -234,9 +236,9 @@ class _Reader(Calls):
             extra = [] if base == E else [base]
         power = [scripts["POWER"]] if "POWER" in scripts else []
         if power and self.suffixed(ONE, power) == ("pow", ONE, ("neg", ONE)):
-            if name not in TRIGONOMETRIC:
+            if name not in INVERSES:
                 raise Unreadable(f"Write 1/{name}(...), or the inverse by name.", token.position)
-            token, power = Token("FUNCTION", f"a{name}", token.position), []
+            token, power = Token("FUNCTION", INVERSES[name], token.position), []
         if items[0].is_group():
             group = items.pop(0)
             arguments, after = self.arguments(group.atom), group.suffixes
@@ -271,7 +273,7 @@ class _Reader(Calls):
     def sums_what_follows(self, item: Item, items: list[Item]) -> bool:
         """Tell sum(x_i - m)^2, which may be a sum of squares, from a finished call."""
         token = item.token
-        if token.type != "CALL" or token.value not in ("sum", "prod") or token.word == "np":
+        if token.type != "CALL" or token.value not in ("sum", "prod") or "." in token.word:
             return False
         if len(item.atom.children[1].children[1].children[0].children) > 1:
             return False

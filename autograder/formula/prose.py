@@ -7,6 +7,7 @@ stays and makes the line unreadable.
 import re
 from collections.abc import Collection
 
+from autograder.formula.spelling import DISPLAY
 from autograder.formula.tokens import ANGLES
 
 _WORDS = """
@@ -30,6 +31,8 @@ _ENDS = rf"(?=\s*(?:[,.;:⇒]|$|(?:{_WORD})\b))"
 _PHRASES = (
     r"(?:negative |maximum[ -]|log )+(?:log-)?(?:likelihood|posterior)|times (?:the )?prior",
     r"(?:is |equal )*to (?:zero|0(?![.\d]\d))" + _ENDS,
+    r"(?:by )?(?:the )?(?:chain|product|quotient) rule|normal equations?",
+    r"as (?:required|desired|expected|claimed)|first[ -]order condition",
     r"(?:is|equals) zero|(?:max|min)(?:imum)? (?:is )?at",
     r"a (?:local |global )?(?:max|min)(?:imum)?" + _ENDS,
     r"(?:the|take|taking) (?:natural )?(?:log|ln|maximum|minimum|square root)"
@@ -47,7 +50,7 @@ _RUN = re.compile(
 )
 _MARGINS = re.compile(
     r"^\s*(?:\d\d?\.|\(?\d\d?\)|[a-z]\))(?=\s)|#.*|\\\\\s*$|\\tag\{\w*\}|[✓∎□]"
-    r"|\\(?:begin|end)\{(?:align|aligned|equation|gather)\*?\}"
+    rf"|{DISPLAY}"
 )
 _MARKED_EQUALS = re.compile(r"\\(?:overset|stackrel)\{(?:[^{}]|\{[^{}]*\})*\}\{=\}|=!")
 _SIGN = r"(?:(?<![=-])[<>]=?|[≤≥]|\\[lg]eq?)\s*0"

@@ -13,7 +13,7 @@ from autograder.formula.phrases import readings
 from autograder.formula.printing import to_latex, to_text
 from autograder.formula.shapes import Misfit, plan_of
 from autograder.formula.spec import MAX_CHARACTERS, MAX_READINGS, Unreadable
-from autograder.formula.spelling import refuse_lost_backslashes
+from autograder.formula.spelling import DISPLAY, refuse_lost_backslashes
 from autograder.formula.tokens import tokenize
 from autograder.formula.tree import Node, free_names
 
@@ -75,7 +75,7 @@ class Side(Struct):
     is_list: bool  # it has a comma or an "or" outside brackets, so it cannot be a label
 
     def trees(self, scope: Scope, lists: bool = False) -> list[Node]:
-        text = re.sub(r"(?<!\.)[.;]?[\s$]*$", "", self.text.rstrip())
+        text = re.sub(rf"(?<!\.)[.;]?(?:[\s$]|{DISPLAY})*$", "", self.text.rstrip())
         tokens = tokenize(text, self.start, scope)
         return readings(parse(tokens, self.start + len(text)), scope, lists)
 
@@ -99,7 +99,9 @@ def sides_of(text: str) -> list[Side]:
     sides: list[Side] = []
     divider, start, nesting, is_list = "", 0, 0, False
     # Math delimiters are not brackets.
-    for found in _DIVIDERS.finditer(re.sub(r"\\[()\[\]]|\s", lambda m: "\0" * len(m[0]), text)):
+    for found in _DIVIDERS.finditer(
+        re.sub(rf"{DISPLAY}|\\[()\[\]]|\s", lambda m: "\0" * len(m[0]), text)
+    ):
         kind = found.lastgroup
         if kind in ("open", "close"):
             nesting += 1 if kind == "open" else -1

@@ -193,6 +193,8 @@ class _Planner:
             name = "det"  # as in the Gaussian density's |Σ|
         if name in ELEMENTWISE:
             return ("call", name, *plans), _common(f"applies {name} to", shapes)
+        if name == "entrywise_power":
+            return ("pow", *plans), _common("raises", shapes)
         if name in ("inv", "det", "trace"):
             _needs_square(name, shape)
             if not shape:

@@ -67,6 +67,7 @@ _FONTS = (
     r"\\(?:math(?:bf|rm|it|sf|cal|bb|scr)|boldsymbol|bm|pmb|vec|operatorname\*?|text(?:bf|rm|it)?"
     r"|boxed)(?![A-Za-z])"
 )
+DISPLAY = r"\\(?:begin|end)\{(?:align|aligned|equation|gather|displaymath|math)\*?\}"
 _NAME = rf"{BREAK}*([A-Za-z]+){BREAK}*"
 _LOST_ESCAPES = {"\a": "a", "\b": "b", "\f": "f", "\v": "v", "\t": "t", "\n": "n", "\r": "r"}
 _LOST = re.compile(
@@ -152,6 +153,7 @@ def _cases(found: re.Match[str]) -> str:
 def _respell_unicode(spelled: Spelled) -> None:
     spelled.replace("[⁰¹²³⁴-ⁿᵀᵗᵃ-ᵡʰ-ʸˡ-ˣᴬ-ᵂᶜᶠᶻ]+", lambda m: _superscript(_plain(m[0])))
     spelled.replace("[₀-ₜᵢ-ᵪⱼ]+", lambda m: f"_{{{_plain(m[0])}}}")
+    spelled.replace(r"(?<![\w.^])(\d+)([¼-¾⅐-⅞])", lambda m: f"({m[1]}+{m[2]})")
     spelled.replace("[¼-¾⅐-⅞]", lambda m: f"\\frac{{{_plain(m[0]).replace('/', '}{')}}}")
     spelled.replace(r"(?<![\^{])⊤", "^⊤")
     spelled.replace(r"[^\x00-\x7f]|[$~]", lambda m: _plain(m[0]))
@@ -176,6 +178,7 @@ def _accented(name: str, accent: str) -> str:
 
 
 def _respell_latex(spelled: Spelled) -> None:
+    spelled.replace(DISPLAY, " ")
     spelled.replace(r"(?s)\\begin\{cases\}(.*?)\\end\{cases\}", _cases)
     spelled.replace(r"\\(?:mathbb|mathds|mathbbm|mathbf)\s*(?:\{1\}|1)", r"\indicator ")
     spelled.replace(r"\\(?:mathbb|mathds|mathbbm)\s*(?:\{I\}|I)", r"\indicator ")

@@ -28,15 +28,16 @@ _SIGNS = re.compile(
     r"|(?P<POWER>\*\*|\^)|(?P<RELATION>[<>=!]=|[<>=]|\.\.\.?|\\over|\\choose)"
     r"|(?P<POSTFIX>[!'%°]|\.T(?![a-z]))|(?P<SIGN>[-+])|(?P<TIMES>//|[*/@·⊙]|\.\*)"
     r"|(?P<UNDER>_)|(?P<COMMA>[,&])|(?P<SEMICOLON>;)|(?P<OPEN>[(\[{⟨⌊⌈⟦])|(?P<CLOSE>[)\]}⟩⌋⌉⟧])"
-    r"|(?P<BAR>[|‖])|(?P<FRACTION>\\frac|\\binom)|(?P<ROOT>\\sqrt)|(?P<FUNCTION>[∑∏√∛])"
+    r"|(?P<BAR>[|‖])|(?P<FRACTION>\\frac|\\binom)|(?P<ROOT>\\sqrt)|(?P<FUNCTION>[∑∏√∛∜])"
     r"|(?P<CONSTANT>⊤|True|False|['\"]fro['\"])|(?P<METHOD>\.[a-z]+(?=\())",
     re.ASCII,
 )
-_FUNCTION_SIGNS = {"∑": "sum", "∏": "prod", "√": "sqrt", "∛": "cbrt"}
+_FUNCTION_SIGNS = {"∑": "sum", "∏": "prod", "√": "sqrt", "∛": "cbrt", "∜": "root"}
 _MODULE = re.compile(r"(?:(?:np|numpy|math|sp|sympy|scipy|torch|linalg|special|la|LA)\.)+(\w+)")
 _KEYWORD = re.compile(r"(?:ddof|weights)(?=\s*=)")
 _WORD = re.compile("[A-Za-z]+")
 _BRACKET_NEXT = re.compile(rf"[\s{BREAK}]*[(\[{{]")
+_SIGMOID_SCRIPT = re.compile(rf"{BREAK}*(?:'|\^(?:-?\d|\{{-?\d\}})){BREAK}*\(")
 _LOOP = re.compile(r"for\s+([a-z])\s+in\s+(?=range\()")
 _BUILT_IN = re.compile(
     "|".join(sorted({*SPELLINGS, *CONSTANTS, *GREEK.values()}, key=lambda name: (-len(name), name)))
@@ -230,6 +231,8 @@ class _Scanner:
             self.symbol(names[(declared.lastindex or 1) - 1], len(declared[0]))
             return
         bracket = _BRACKET_NEXT.match(text, at + len(known))
+        if known == "sigma":
+            bracket = bracket or _SIGMOID_SCRIPT.match(text, at + len(known))
         if (known in NEEDS_BRACKET and not bracket) or not self.built_in(known, len(known)):
             name = known or text[at]
             self.emit("NAME", name, len(name), self.word())
@@ -246,7 +249,7 @@ class _Scanner:
             self.emit("CONSTANT", CONSTANTS[name], length, self.word())
         elif name in SPELLINGS:
             is_call = self.text.startswith("(", self.at + length)
-            word = "np" if length > len(name) else name
+            word = self.text[self.at : self.at + length]  # with its module, if it has one
             self.emit("CALL" if is_call else "FUNCTION", SPELLINGS[name], length, word)
         else:
             return False

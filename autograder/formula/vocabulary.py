@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from autograder.formula.tree import ONE, TWO, ZERO, Node, call, minus
 
+_PI: Node = ("const", "pi")
 CIRCULAR = ("sin", "cos", "tan", "cot", "sec", "csc")
 TRIGONOMETRIC = (*CIRCULAR, *(f"{name}h" for name in CIRCULAR))
 
@@ -31,6 +32,19 @@ def _beta(a: Node, b: Node) -> Node:
     return ("div", ("mul", call("Gamma", a), call("Gamma", b)), call("Gamma", ("add", a, b)))
 
 
+def _atan2(y: Node, x: Node) -> Node:
+    angle = call("atan", ("div", y, x))
+    half_turn = ("mul", _PI, minus(ONE, ("mul", TWO, ("compare", "<", y, ZERO))))
+    upright = ("div", ("mul", _PI, call("sign", y)), TWO)
+    right, left = ("compare", ">", x, ZERO), ("compare", "<", x, ZERO)
+    return ("cases", angle, right, ("add", angle, half_turn), left, upright, ONE)
+
+
+def _xlogy(x: Node, y: Node) -> Node:
+    # Where x is 0, any y will do.
+    return ("hadamard", x, call("log", ("cases", ONE, ("compare", "==", x, ZERO), y, ONE)))
+
+
 # Keyed by name and number of arguments.
 DEFINITIONS: dict[tuple[str, int], Callable[..., Node]] = {
     ("log", 2): lambda x, base: ("div", call("log", x), call("log", base)),
@@ -41,6 +55,12 @@ DEFINITIONS: dict[tuple[str, int], Callable[..., Node]] = {
     ("exp2", 1): lambda x: ("pow", TWO, x),
     ("sigmoid", 1): lambda x: _reciprocal(("add", ONE, call("exp", ("neg", x)))),
     ("logit", 1): lambda p: call("log", ("div", p, minus(ONE, p))),
+    ("log_expit", 1): lambda x: ("neg", _softplus(("neg", x))),
+    ("xlogy", 2): _xlogy,
+    ("atan2", 2): _atan2,
+    ("reciprocal", 1): _reciprocal,
+    ("trunc", 1): lambda x: ("hadamard", call("sign", x), call("floor", call("abs", x))),
+    ("perm", 2): lambda n, k: ("mul", call("binomial", n, k), call("factorial", k)),
     ("softplus", 1): _softplus,
     ("softmax", 1): lambda x: ("div", call("exp", x), call("sum", call("exp", x))),
     ("logsumexp", 1): lambda x: call("log", call("sum", call("exp", x))),
@@ -97,13 +117,14 @@ KEYWORDS: dict[tuple[str, str], Callable[[Node, Node], Node]] = {
     ("mean", "weights"): lambda x, r: ("div", call("inner", r, x), call("sum", r)),
 }
 
+INVERSES = {"sigmoid": "logit", **{name: f"a{name}" for name in TRIGONOMETRIC}}
 REDUCTIONS = ("sum", "prod", "mean", "max", "min")
 ARITIES = {
     **dict.fromkeys((*ELEMENTWISE, *REDUCTIONS), (1,)),
     **dict.fromkeys(("inv", "det", "trace", "eye", "ones", "zeros", "len", "indicator"), (1,)),
     **{name: (count,) for name, count in (*DEFINITIONS, *OPERATORS)},
     **dict.fromkeys(("max", "min", "diag", "Piecewise"), tuple(range(1, 21))),
-    **{"log": (1, 2), "norm": (1, 2), "binomial": (2,), "inner": (2,)},
+    **{"log": (1, 2), "norm": (1, 2), "binomial": (2,), "inner": (2,), "entrywise_power": (2,)},
 }
 
 _ALIASES = {
@@ -134,7 +155,11 @@ _ALIASES = {
     "inner": "vdot",
     "multiply": "HadamardProduct",
     "Rational": "Fraction frac divide",
-    "array": "Matrix matrix asarray float int float64",
+    "array": "Matrix matrix asarray float float64",
+    "trunc": "int",
+    "atan2": "arctan2",
+    "perm": "nPr",
+    "log_expit": "logsigmoid log_sigmoid",
     "indicator": "Indicator ind Ind I",
     "csc": "cosec",
     **{f"a{name}": f"arc{name} ar{name}" for name in TRIGONOMETRIC},

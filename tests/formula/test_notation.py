@@ -182,3 +182,42 @@ def test_a_product_of_literals_is_not_expanded():
 
 def test_positive_weights_have_square_roots():
     assert equivalent("norm(sqrt(C) r)^2", "r^T*C*r", {"C": "positive diagonal n", "r": "vector n"})
+
+
+MIXED = {"x": "real", "a": "positive", "s": "real sequence", "A": "matrix d d", "w": "vector d"}
+
+
+@pytest.mark.parametrize(
+    ("answer", "meaning", "lookalike"),
+    [
+        ("int(x)", "sign(x)*floor(abs(x))", "x"),
+        ("np.power(A, 2)", "A ⊙ A", "A @ A"),
+        ("torch.var(s)", "np.var(s, ddof=1)", "np.var(s)"),
+        ("np.inner(A, A)", "A @ A.T", "trace(A @ A.T)"),
+        ("np.arctan2(a, x)", "pi/2 - atan(x/a)", "atan(a/x)"),
+        ("∜(a + 1)", "(a + 1)^(1/4)", "sqrt(a + 1)"),
+        ("sum_{i<j} s_i s_j", "(sum(s)^2 - sum(s^2))/2", "sum(s)^2/2"),
+    ],
+)
+def test_a_call_means_what_its_notation_does(answer, meaning, lookalike):
+    assert equivalent(answer, meaning, MIXED)
+    assert not equivalent(answer, lookalike, MIXED)
+
+
+@pytest.mark.parametrize("answer", ["np.max(w, 0)", "w.max(0)", "sum_j sum_{i<j} s_i s_j"])
+def test_an_axis_or_an_index_bound_twice_is_not_guessed_at(answer):
+    assert equivalent(answer, "max(w, 0)", MIXED).status == "unreadable"
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        "1(x > 100) 1(a > 100)",
+        "1(1000 < x < 1001) 1(1000 < a < 1001)",
+        "binomial(n, 12)",
+        "floor(n/20)",
+        "sum_{i=15}^n s_i",
+    ],
+)
+def test_a_difference_in_a_corner_or_at_large_sizes_is_found(extra):
+    assert equivalent(f"x + {extra}", "x", MIXED).status == "different"
