@@ -16,12 +16,11 @@ from autograder.errors import InputError
 from autograder.marking.agreement import agree, entries, size_of
 from autograder.marking.written import SolutionUnavailable
 from autograder.records.key import QuestionKey
-from autograder.records.paper import Ask, Question
+from autograder.records.paper import NUMERIC_KINDS, Ask, Question
 from autograder.records.values import decode
 
 CPU_SECONDS = 3.0
 _LARGEST_CARRIED = 10**30
-_NUMERIC = ("number", "matrix", "set")
 
 
 class OutOfTime(BaseException):
@@ -53,7 +52,7 @@ def _can_carry(ask: Ask, value: Any, key: Any) -> bool:
     """Refuse what is misshapen or huge, or makes later work trivial, as a zero gradient does."""
     if value == key:
         return True
-    if ask.kind in _NUMERIC:
+    if ask.kind in NUMERIC_KINDS:
         sizes = [abs(entry) for entry in entries(value)]
         fits = ask.kind == "set" or size_of(value) == size_of(key)
         return fits and any(sizes) and max(sizes) <= _LARGEST_CARRIED
@@ -74,7 +73,7 @@ def follow(
             value = to_key(ask, raw, key.parts[ask.part].options)
     except (Exception, OutOfTime):  # Such as a singular matrix: nothing follows from it.
         return None
-    return None if ask.kind in _NUMERIC and not any(entries(value)) else value
+    return None if ask.kind in NUMERIC_KINDS and not any(entries(value)) else value
 
 
 def judge(

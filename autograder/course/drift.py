@@ -81,7 +81,7 @@ def _resolve(bank: Bank, name: str, line: bytes) -> tuple[bytes, Differences]:
     new = solve(fixtures, old.givens, asks, options, redraw=False)
     differences = {}
     for ask in asks:
-        if ask.kind not in ("function", "manual"):
+        if ask.has_key:
             was, now = old.parts[ask.part], new.parts[ask.part]
             exactly = replace(ask, digits=None)
             same = (

@@ -84,7 +84,7 @@ class Grader:
         given = work.run.answers.get("variant")
         claimed, edition = parse_code(given.value if given else None)
         code, doubt = (chosen, "") if chosen is not None else self._find_variant(students, claimed)
-        variant = self.issued.variant(self._any_code() if code is None else code)
+        variant, known = self.issued.variant_for(code)
         paper = self.issued.paper(variant)
         if doubt:
             work = Work(replace(work.run, answers={}), work.files, work.main)
@@ -96,13 +96,14 @@ class Grader:
             marks = self._hold_outdated(marks, paper, edition)
         if main == SHEET:
             marks = [hold(m, BY_A_PERSON, "") if m.name in paper.tasks else m for m in marks]
-        result = self._result(students, paper, marks, known=code is not None)
+        result = self._result(students, paper, marks, known)
         return Marked(replace(result, notices=notices(paper, work)), code, claimed, work)
 
     def held(self, students: Sequence[str], reason: str, fault: bool = False) -> Marked:
         """Every mark empty, for an attempt that cannot be graded."""
         code, _ = self._find_variant(students, "")
-        paper = self.issued.paper(self.issued.variant(self._any_code() if code is None else code))
+        variant, known = self.issued.variant_for(code)
+        paper = self.issued.paper(variant)
         marks = [
             grader_fault(question.problem, ask, reason)
             for question in paper.questions
@@ -110,7 +111,7 @@ class Grader:
         ]
         if not fault:
             marks = [hold(mark, "Staff will look at what you handed in.", reason) for mark in marks]
-        result = self._result(students, paper, marks, known=code is not None)
+        result = self._result(students, paper, marks, known)
         return Marked(result, code, "", Work.typed({}))
 
     def _result(
@@ -118,9 +119,6 @@ class Grader:
     ) -> Result:
         variant = paper.variant if known else ""
         return Result(paper.cover.assignment, students[0], variant, marks, sandboxed=self.sandbox)
-
-    def _any_code(self) -> str:
-        return next(iter(self.issued.lines))
 
     def _pooled(self) -> set[str]:
         return {name for entry in self.issued.header.plan.entries for name in entry.pool}

@@ -74,6 +74,11 @@ class Issued:
     def variant(self, code: str) -> Variant:
         return _VARIANT.decode(self.lines[code])
 
+    def variant_for(self, code: str | None) -> tuple[Variant, bool]:
+        """The variant, and whether it is known. If not, one stands in that must never be shown."""
+        variant = self.variant(code or next(iter(self.lines)))
+        return variant, code is not None or not variant.code
+
     def printed_code(self, code: str) -> str:
         """A later edition shows in the code, so that an outdated starter can be told."""
         return f"{code}-{self.header.edition}" if code and self.header.edition > 1 else code

@@ -31,7 +31,7 @@ _EXTRA_SHARE = 0.5
 def variant(bank: Bank, name: str, seed: int) -> tuple[Paper, QuestionKey]:
     paper, key = sample(load_problem(bank, name), seed)
     # Marking once now caches what the student's first answer would wait for.
-    asks = (ask for ask in paper.asks if ask.kind not in ("function", "manual"))
+    asks = (ask for ask in paper.asks if ask.has_key)
     answers = {ask.name: right_answer(ask, key.parts[ask.part]) for ask in asks}
     mark_written(paper.questions[0], key, Work.typed(answers), None)
     return paper, key

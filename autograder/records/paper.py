@@ -17,6 +17,7 @@ from autograder.records.values import Data, Source
 Kind = Literal[
     "number", "matrix", "shape", "choice", "set", "formula", "derivation", "function", "manual"
 ]
+NUMERIC_KINDS = ("number", "matrix", "set")
 LETTERS = "abcdefghijklmnopqrstuvwxyz"
 
 
@@ -42,6 +43,11 @@ class Ask(Record, frozen=True):
     variables: tuple[str, ...] = ()
     form: Form = Form()
     unknown: str = ""
+
+    @property
+    def has_key(self) -> bool:
+        """Whether it is a written part that the marker compares with a key."""
+        return self.kind not in ("function", "manual")
 
 
 class Figure(Record, frozen=True):

@@ -7,7 +7,7 @@ from datetime import datetime
 from autograder.course.issued import Variant
 from autograder.course.overriding.lookup import Lookup
 from autograder.course.overriding.overrides import describe
-from autograder.course.results.standings import Standing, part_of, variant_for
+from autograder.course.results.standings import Standing, part_of
 from autograder.course.store import Store
 from autograder.records.result import Mark, show_points
 from autograder.render.feedback import mark_text
@@ -101,7 +101,7 @@ def explanation(lookup: Lookup, store: Store, student: str, part: str = "") -> s
     """Where the variant is unknown, no one else's question stands in for the student's."""
     issued, standing = lookup.issued, lookup.standings.get(student)
     code = standing.code if standing else issued.header.students.get(student)
-    variant, known = variant_for(issued, code)
+    variant, known = issued.variant_for(code)
     questions = _questions(lookup, student, variant, known, part)
     history = "\n".join(_history(lookup, store, student, part)) or "Nothing was handed in."
     pieces = [_headline(lookup, student), *questions, f"History\n{textwrap.indent(history, '  ')}"]

@@ -5,7 +5,7 @@ import textwrap
 from msgspec.structs import replace
 
 from autograder.course.issued import Issued
-from autograder.course.results.standings import Standing, variant_for
+from autograder.course.results.standings import Standing
 from autograder.records.result import Mark, show_points
 from autograder.render.pages import render_page
 from autograder.render.plain import to_text
@@ -14,7 +14,7 @@ from autograder.selfcheck.report import mark_lines
 
 def feedback_page(issued: Issued, standing: Standing, reveal: bool) -> str:
     """Where the variant is unknown, no one else's question stands in for the student's."""
-    variant, known = variant_for(issued, standing.code)
+    variant, known = issued.variant_for(standing.code)
     return render_page(
         "feedback.html",
         paper=issued.paper(variant),
@@ -34,7 +34,7 @@ def mark_text(mark: Mark, reveal: bool) -> str:
 
 
 def feedback_text(issued: Issued, standing: Standing, reveal: bool) -> str:
-    variant, known = variant_for(issued, standing.code)
+    variant, known = issued.variant_for(standing.code)
     total = show_points(standing.total) or "incomplete"
     pieces = [f"{issued.header.cover.title}: {total} of {show_points(standing.result.max)}"]
     if standing.penalty or standing.is_refused:

@@ -8,7 +8,7 @@ import msgspec
 from autograder.course.formats.sheets import sheet_bytes
 from autograder.course.overriding.lookup import Lookup
 from autograder.course.overriding.marksheets import MEMBERS_APART, attempt_tag
-from autograder.course.results.standings import Standing, part_of, variant_for
+from autograder.course.results.standings import Standing, part_of
 from autograder.course.roster import id_fault
 from autograder.course.store import Store
 from autograder.errors import InputError
@@ -53,7 +53,7 @@ def jobs_for(lookup: Lookup, only: str) -> list[list[Job]]:
         marks = [mark for mark in standing.result.marks if _waits(standing, mark, lookup, only)]
         if not marks or standing.is_excused or standing.is_refused:
             continue
-        variant, _ = variant_for(lookup.issued, standing.code)
+        variant, _ = lookup.issued.variant_for(standing.code)
         asks = {ask.name: (each, ask) for each in variant.questions for ask in each.asks}
         own = jobs.setdefault(standing.attempt.id if standing.attempt else student, {})
         for mark in marks:

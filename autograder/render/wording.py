@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 
 from autograder.records.forms import Form
-from autograder.records.paper import LETTERS, Ask, Question, Task
+from autograder.records.paper import LETTERS, NUMERIC_KINDS, Ask, Question, Task
 from autograder.records.result import show_points
 
 _BY_HAND = {
@@ -61,7 +61,7 @@ def _form_sentences(form: Form) -> list[str]:
 def how_to_answer(ask: Ask, task: Task | None = None) -> str:
     """Markdown that holds on paper as well as in a file."""
     sentences = []
-    if ask.kind in ("number", "matrix", "set"):
+    if ask.kind in NUMERIC_KINDS:
         what = "the value" if ask.kind == "number" else "each value"
         rounded = f"to at least {ask.digits} significant figures, rounding only at the end"
         how = rounded if ask.digits else "exactly"

@@ -36,7 +36,7 @@ def check_variety(
     if distinct < min(_ENOUGH_VARIANTS, len(variants) * 0.6):
         report.warn(f"There are only {distinct} distinct variants in {len(variants)} seeds")
     for index, ask in enumerate(variants[0][0].asks):
-        if ask.kind in ("function", "manual"):
+        if not ask.has_key:
             continue
         keys = [key.parts[ask.part] for _, key in variants]
         answers = [key.shown for key in keys]

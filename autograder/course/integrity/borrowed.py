@@ -14,6 +14,7 @@ import msgspec
 from autograder.course.issued import Issued
 from autograder.course.results.standings import Standing
 from autograder.marking.agreement import entries
+from autograder.records.paper import NUMERIC_KINDS
 from autograder.records.result import Mark
 from autograder.records.values import Data, decode
 
@@ -64,8 +65,7 @@ class _Keys:
     """The keys of every variant that a student holds."""
 
     def __init__(self, issued: Issued, codes: Sequence[str]) -> None:
-        kinds = ("number", "matrix", "set")
-        parts = [(c.problem, c.part) for c in issued.header.columns if c.kind in kinds]
+        parts = [(c.problem, c.part) for c in issued.header.columns if c.kind in NUMERIC_KINDS]
         decoder = msgspec.json.Decoder(_Variant)
         self.digits: dict[_Part, int] = {}
         self.values: dict[str, _Values] = {code: {} for code in codes}
@@ -78,7 +78,7 @@ class _Keys:
                         (question.problem, ask.part): ask.digits or _EXACT_DIGITS
                         for question in issued.variant(code).questions
                         for ask in question.asks
-                        if ask.kind in kinds
+                        if ask.kind in NUMERIC_KINDS
                     }
                 try:
                     numbers = list(map(float, entries(decode(keys[part[0]].parts[part[1]].answer))))

@@ -7,7 +7,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from msgspec.structs import replace
 
 from autograder.course.grader import hold_written
-from autograder.course.issued import Column, Issued, Variant
+from autograder.course.issued import Column, Issued
 from autograder.course.policy import Counted
 from autograder.course.store import Decision, Graded, Handed
 from autograder.marking.verdict import BY_A_PERSON, make_mark
@@ -112,19 +112,13 @@ def with_decisions(result: Result, own: list[Decision], everyones: list[Decision
     return replace(result, marks=[_decided(mark, own + everyones) for mark in result.marks])
 
 
-def variant_for(issued: Issued, code: str | None) -> tuple[Variant, bool]:
-    """The variant, and whether it is known. If not, one stands in that must never be shown."""
-    variant = issued.variant(code or next(iter(issued.lines)))
-    return variant, code is not None or not variant.code
-
-
 def full_points(issued: Issued) -> Decimal:
-    return issued.paper(variant_for(issued, None)[0]).points
+    return issued.paper(issued.variant_for(None)[0]).points
 
 
 def blank_result(issued: Issued, student: str, chosen: str | None) -> Result:
     """For marks entered by hand: every part waits for one."""
-    variant, known = variant_for(issued, chosen or issued.header.students.get(student))
+    variant, known = issued.variant_for(chosen or issued.header.students.get(student))
     paper = issued.paper(variant)
     marks = [
         make_mark(question.problem, ask, "held", says=BY_A_PERSON)
